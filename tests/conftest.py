@@ -1,0 +1,26 @@
+"""Settings and fixtures for all the tests."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+os.environ.setdefault("MPLBACKEND", "Agg")
+# The tests run in several processes, which must not each start a BLAS thread per core.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The folder of real data sets. Without it a test is skipped or, under CI, fails."""
+    folder = os.environ.get("MINDMODELS_DATA")
+    if folder and Path(folder).is_dir():
+        return Path(folder)
+    reason = "needs the real data sets: set MINDMODELS_DATA to their folder"
+    if os.environ.get("MINDMODELS_REQUIRE_DATA"):
+        pytest.fail(reason)
+    pytest.skip(reason)
