@@ -14,10 +14,14 @@ import pandas as pd
 
 from ..core._random import RandomState, streams
 
-# %% ../../nbs/ftm/01_model.ipynb #747b8935
+# %% ../../nbs/ftm/01_model.ipynb #8aa62f3e
 def open_topics(bits: np.ndarray, questionnaires: np.ndarray, n_questionnaires: int) -> np.ndarray:
     """Which topics each document may use: the K free ones, then those of the questionnaires."""
-    return np.hstack([bits != 0, questionnaires[:, None] == np.arange(n_questionnaires)])
+    n_documents, n_free = bits.shape
+    is_open = np.zeros((n_documents, n_free + n_questionnaires), bool)
+    is_open[:, :n_free] = bits != 0
+    is_open[np.arange(n_documents), n_free + questionnaires] = True
+    return is_open
 
 
 def draw_dirichlet(concentration: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -14,7 +14,7 @@ from ..core._jit import kernel
 from ._summary import TopicSnapshot, draw_word_probabilities
 from ._text import Documents
 
-# %% ../../nbs/ftm/04_new_texts.ipynb #62ef3956
+# %% ../../nbs/ftm/04_new_texts.ipynb #c95ea415
 @kernel()
 def _pick(odds: np.ndarray, uniform: float) -> int:
     total = 0.0
@@ -97,9 +97,9 @@ def _place(
             total += is_open * phi[k]
         for k in range(n_topics):
             shares[k] /= n + total
-        if n:
-            first = np.log(rng.standard_gamma(total + 1)) + np.log1p(-rng.random()) / total
-            log_q = first - np.logaddexp(first, np.log(rng.standard_gamma(float(n))))
+        log_q = 0.0
+        for i in range(n):
+            log_q += np.log1p(-rng.random()) / (total + i)
 
 # %% ../../nbs/ftm/04_new_texts.ipynb #e41cc64c
 def place_documents(

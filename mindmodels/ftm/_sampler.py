@@ -5,16 +5,16 @@
 # %% auto #0
 __all__ = ['TopicState', 'start_topics', 'update_topics']
 
-# %% ../../nbs/ftm/02_sampler.ipynb #b58dbd8e
+# %% ../../nbs/ftm/02_sampler.ipynb #b2459912
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..core._jit import kernel
+from ..core._jit import FAST_SUMS, kernel
 from ._model import draw_categories, open_topics
 from ._text import Documents
 
-# %% ../../nbs/ftm/02_sampler.ipynb #ee21b6f4
+# %% ../../nbs/ftm/02_sampler.ipynb #5b9eab21
 @dataclass
 class TopicState:
     """All that a chain needs in order to go on."""
@@ -25,6 +25,7 @@ class TopicState:
     eta: float
     learn_gamma: bool = True
     learn_eta: bool = True
+    n_sweeps: int = 0
 
 
 def start_topics(
@@ -44,8 +45,8 @@ def start_topics(
     weights = np.full(is_open.shape[1], first_gamma)
     return TopicState(assignments, weights, first_gamma, first_eta, gamma is None, eta is None)
 
-# %% ../../nbs/ftm/02_sampler.ipynb #05f23dde
-@kernel()
+# %% ../../nbs/ftm/02_sampler.ipynb #ffd6efbf
+@kernel(fastmath=FAST_SUMS)
 def _assign_words(
     assignments: np.ndarray,  # overwritten
     words: np.ndarray,
@@ -68,10 +69,10 @@ def _assign_words(
     for j in range(len(starts) - 1):
         for i in range(starts[j], starts[j + 1]):
             counts[assignments[i]] += 1
-        n_open = 0
         for k in range(n_topics):
             # All of the formula that does not depend on the word.
             pull[k] = (counts[k] + weights[k]) / (sizes[k] + smoothing)
+        n_open = 0
         for k in range(n_topics):
             choices[n_open] = k
             n_open += is_open[j, k]
@@ -86,8 +87,8 @@ def _assign_words(
                 total += pull[choices[c]] * (word_counts[w, choices[c]] + eta)
                 cumulative[c] = total
             target, chosen = uniforms[i] * total, 0
-            for c in range(n_open - 1):
-                chosen += cumulative[c] <= target
+            while chosen < n_open - 1 and cumulative[chosen] <= target:
+                chosen += 1
             assignments[i] = choices[chosen]
             k = assignments[i]
             word_counts[w, k] += 1
@@ -97,12 +98,16 @@ def _assign_words(
         for i in range(starts[j], starts[j + 1]):
             counts[assignments[i]] = 0
 
-# %% ../../nbs/ftm/02_sampler.ipynb #db0ef89c
-def _log_beta(totals: np.ndarray, lengths: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+# %% ../../nbs/ftm/02_sampler.ipynb #6ba312d3
+@kernel(fastmath=FAST_SUMS)
+def _log_beta(totals: np.ndarray, lengths: np.ndarray, exponentials: np.ndarray) -> np.ndarray:
     """The logs of Beta(totals, lengths) draws; 0 where the length is 0."""
-    first = np.log(rng.standard_gamma(totals + 1)) - rng.standard_exponential(len(totals)) / totals
-    with np.errstate(divide="ignore"):
-        return first - np.logaddexp(first, np.log(rng.standard_gamma(lengths)))
+    log_q, start = np.zeros(len(totals)), 0
+    for j in range(len(totals)):
+        for i in range(lengths[j]):
+            log_q[j] -= exponentials[start + i] / (totals[j] + i)
+        start += lengths[j]
+    return log_q
 
 # %% ../../nbs/ftm/02_sampler.ipynb #c3cade25
 @kernel()
@@ -118,9 +123,10 @@ def _count_tables(
         seated[rows[i], k] += 1
     return tables
 
-# %% ../../nbs/ftm/02_sampler.ipynb #f93b4a68
+# %% ../../nbs/ftm/02_sampler.ipynb #ead001b4
 # Gamma draws of tiny shape round to zero, and the sweep divides by sums of weights.
 _SMALLEST_WEIGHT = 1e-100
+_HYPERPARAMETER_INTERVAL = 5
 
 
 def _update_weights(
@@ -130,7 +136,7 @@ def _update_weights(
     tables = _count_tables(
         documents.owners, len(documents), state.assignments, state.weights, uniforms
     )
-    if state.learn_gamma:
+    if state.learn_gamma and state.n_sweeps % _HYPERPARAMETER_INTERVAL == 0:
         topics = np.repeat(np.arange(len(tables)), tables)
         shapes = np.full(len(tables), state.gamma)
         upper = _count_tables(np.zeros_like(topics), 1, topics, shapes, rng.random(len(topics)))
@@ -142,10 +148,31 @@ def _update_eta(state: TopicState, documents: Documents, rng: np.random.Generato
     size, etas = documents.vocabulary_size, np.full(len(state.weights), state.eta)
     uniforms = rng.random(len(documents.words))
     tables = _count_tables(documents.words, size, state.assignments, etas, uniforms)
-    log_q = _log_beta(size * etas, np.bincount(state.assignments, minlength=len(etas)), rng)
+    sizes = np.bincount(state.assignments, minlength=len(etas))
+    log_q = _log_beta(size * etas, sizes, rng.standard_exponential(len(uniforms)))
     state.eta = float(rng.standard_gamma(1 + tables.sum()) / (1 - size * log_q.sum()))
 
-# %% ../../nbs/ftm/02_sampler.ipynb #a7f2d06d
+# %% ../../nbs/ftm/02_sampler.ipynb #70d319b4
+@kernel(fastmath=FAST_SUMS)
+def _open_totals(is_open: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    totals = np.zeros(len(is_open))
+    for j in range(len(is_open)):
+        total = 0.0
+        for k in range(len(weights)):
+            total += is_open[j, k] * weights[k]
+        totals[j] = total
+    return totals
+
+
+@kernel()
+def _weight_rates(is_open: np.ndarray, log_q: np.ndarray) -> np.ndarray:
+    rates = np.ones(is_open.shape[1])
+    for j in range(len(log_q)):
+        for k in range(len(rates)):
+            rates[k] -= is_open[j, k] * log_q[j]
+    return rates
+
+# %% ../../nbs/ftm/02_sampler.ipynb #b8c0fa9b
 @kernel()
 def _evidence(
     log_q: np.ndarray, free_weights: np.ndarray, starts: np.ndarray, assignments: np.ndarray
@@ -173,9 +200,10 @@ def update_topics(
     _assign_words(
         state.assignments, words, starts, is_open, state.weights, state.eta, size, uniforms
     )
-    if state.learn_eta and size:
+    if state.learn_eta and size and state.n_sweeps % _HYPERPARAMETER_INTERVAL == 0:
         _update_eta(state, documents, rng)
-    r = is_open.astype(float)
-    _update_weights(state, documents, 1 - _log_beta(r @ state.weights, lengths, rng) @ r, rng)
-    log_q = _log_beta(r @ state.weights, lengths, rng)
+    totals = _open_totals(is_open, state.weights)
+    log_q = _log_beta(totals, lengths, rng.standard_exponential(len(words)))
+    _update_weights(state, documents, _weight_rates(is_open, log_q), rng)
+    state.n_sweeps += 1
     return _evidence(log_q, state.weights[: shape[1]], starts, state.assignments)

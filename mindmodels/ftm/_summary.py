@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['TopicSnapshot', 'take_snapshot', 'draw_word_probabilities', 'draw_shares', 'TopicSummary', 'summarize_topics',
-           'topics_in_use', 'check_count', 'top_words']
+           'topics_in_use', 'check_count', 'top_words', 'top_texts']
 
 # %% ../../nbs/ftm/03_summary.ipynb #cba12e5f
 from collections.abc import Sequence
@@ -109,7 +109,7 @@ def summarize_topics(draws: Sequence[TopicSnapshot], documents: Documents) -> To
         stability = (tally * (tally - 1)).sum(axis=0) / (tally.sum(axis=0) * (n_draws - 1))
     return TopicSummary(probabilities, shares, counts.sum(axis=0), np.abs(stability), numbers)
 
-# %% ../../nbs/ftm/03_summary.ipynb #42a68abc
+# %% ../../nbs/ftm/03_summary.ipynb #4befb74d
 def topics_in_use(summary: TopicSummary) -> np.ndarray:
     """The numbers of the topics that hold at least one token, on average."""
     return np.flatnonzero(summary.sizes > 1 - 1e-9)
@@ -133,3 +133,19 @@ def top_words(
         for w in np.argsort(-table[k], kind="stable")[:n_words]
     ]
     return pd.DataFrame(rows, columns=["topic", "word", "probability"])
+
+
+def top_texts(
+    summary: TopicSummary, documents: Documents, texts: pd.Series, names: pd.Index, n_texts: int
+) -> pd.DataFrame:
+    """A frame of topic, item, text and share, with up to `n_texts` rows for each topic in use."""
+    check_count("n_texts", n_texts)
+    # An empty text has shares too, but is no example of anything.
+    shares = summary.shares * (documents.lengths > 0)[:, None]
+    rows = [
+        (names[k], texts.index[j], texts.iloc[j], shares[j, k])
+        for k in topics_in_use(summary)
+        for j in np.argsort(-shares[:, k], kind="stable")[:n_texts]
+        if shares[j, k] > 0
+    ]
+    return pd.DataFrame(rows, columns=["topic", "item", "text", "share"])

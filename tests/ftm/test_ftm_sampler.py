@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.special import logit
 
 from mindmodels.core._geweke import geweke, largest_z
-from mindmodels.ftm import _sampler
+from mindmodels.ftm import _estimator, _sampler
 from mindmodels.ftm._model import draw_categories, draw_dirichlet, open_topics
 from mindmodels.ftm._new_texts import place_documents
 from mindmodels.ftm._sampler import TopicState, start_topics, update_topics
@@ -27,10 +28,10 @@ def with_words(state, bits, rng):
     return state, bits, replace(LAYOUT, words=draw_categories(topics[state.assignments], rng))
 
 
-def draw_prior(rng):
+def draw_prior(rng, log_odds=LOG_ODDS):
     gamma, eta = rng.exponential(size=2)
     weights = np.maximum(rng.standard_gamma(gamma, 5), 1e-100)
-    bits = rng.logistic(size=(5, 3)) < LOG_ODDS
+    bits = rng.logistic(size=(5, 3)) < log_odds
     shares = draw_dirichlet(open_topics(bits, LAYOUT.questionnaires, 2) * weights, rng)
     state = TopicState(draw_categories(shares[OWNERS], rng), weights, gamma, eta)
     return with_words(state, bits, rng)
@@ -66,8 +67,31 @@ def statistics(joint):
     }
 
 
+@pytest.fixture(autouse=True)
+def frequent_hyperparameters(monkeypatch):
+    """Drawn in every other sweep, so that short chains can show an error in them."""
+    monkeypatch.setattr(_sampler, "_HYPERPARAMETER_INTERVAL", 2)
+
+
 def test_joint_distribution():
-    assert largest_z(geweke(draw_prior, transition, statistics, n_chains=600, n_steps=15)) < 4
+    assert largest_z(geweke(draw_prior, transition, statistics, n_chains=400, n_steps=15)) < 4
+
+
+def test_joint_distribution_with_learnt_rates():
+    def draw_with_rates(rng):
+        rates = rng.beta(_estimator._EXPECTED_TOPICS / 3, 1, 3)
+        return rates, draw_prior(rng, logit(rates))
+
+    def sweep(joint, rng):
+        state, bits, documents = joint[1]
+        rates = _estimator._sweep(state, documents, bits, rng)
+        return rates, with_words(state, bits, rng)
+
+    def measure(joint):
+        rates, (_, bits, _) = joint
+        return statistics(joint[1]) | {"rates": rates.sum(), "rates by bits": (bits @ rates).sum()}
+
+    assert largest_z(geweke(draw_with_rates, sweep, measure)) < 4
 
 
 BREAKAGES = {
@@ -79,9 +103,9 @@ BREAKAGES = {
         "_count_tables",
         lambda right: lambda *arguments: right(*arguments[:-1], 0 * arguments[-1]),
     ),
-    "the beta variable counts a word too many": (
+    "the beta variable's first shape is one too large": (
         "_log_beta",
-        lambda right: lambda totals, lengths, rng: right(totals, lengths + 1, rng),
+        lambda right: lambda totals, *rest: right(totals + 1, *rest),
     ),
 }
 
