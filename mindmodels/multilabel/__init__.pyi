@@ -1,0 +1,17 @@
+from ._actions import Decision as Decision
+from ._actions import best_action as best_action
+from ._calibrated import calibrated_threshold as calibrated_threshold
+from ._classifier import MultilabelClassifier as MultilabelClassifier
+from ._clusters import Coclustering as Coclustering
+from ._clusters import coclustering_decision as coclustering_decision
+from ._clusters import coclustering_probabilities as coclustering_probabilities
+from ._hierarchy import hierarchy_decision as hierarchy_decision
+from ._metrics import Metric as Metric
+from ._permutation import PermutationResult as PermutationResult
+from ._permutation import held_out_permutation_test as held_out_permutation_test
+from ._permutation import permutation_test as permutation_test
+from ._posterior import LabelPosterior as LabelPosterior
+from ._posterior import label_posterior as label_posterior
+from ._rows import f_beta_decision as f_beta_decision
+from ._thresholds import ThresholdRule as ThresholdRule
+from ._thresholds import best_threshold as best_threshold
