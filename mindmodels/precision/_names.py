@@ -5,9 +5,17 @@
 # %% auto #0
 __all__ = ['PRIORS']
 
-# %% ../../nbs/precision/09_names.ipynb #db3097a7
+# %% ../../nbs/precision/09_names.ipynb #ee6f684b
+from ._communities import Communities
 from ._ibp import IndependentBits
 from ._interface import FeaturePrior
+from ._low_rank import LowRank
+from ._orthogonal import Orthogonal
 
-# %% ../../nbs/precision/09_names.ipynb #736be204
-PRIORS: dict[str, type[FeaturePrior]] = {"ibp": IndependentBits}
+# %% ../../nbs/precision/09_names.ipynb #9d6eda83
+PRIORS: dict[str, type[FeaturePrior]] = {
+    "communities": Communities,
+    "orthogonal": Orthogonal,
+    "low_rank": LowRank,
+    "ibp": IndependentBits,
+}
