@@ -5,9 +5,9 @@
 # %% auto #0
 __all__ = ['draw_direction', 'Orthogonal']
 
-# %% ../../nbs/precision/06_orthogonal.ipynb #9a61af99
+# %% ../../nbs/precision/06_orthogonal.ipynb #83fd1d69
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -59,7 +59,7 @@ def _draw_strengths(
 ) -> Floats:
     return (n_rows / 10 + squares / 2) / rng.standard_gamma(2 + n_features / 2, len(squares))
 
-# %% ../../nbs/precision/06_orthogonal.ipynb #d71fc1cc
+# %% ../../nbs/precision/06_orthogonal.ipynb #aeac1b37
 _POOL = 256
 
 
@@ -143,9 +143,15 @@ class Orthogonal(FactorPrior):
         pool = self.pool
         if not len(pool):
             pool = self.loadings[:: math.ceil(len(self.loadings) / _POOL)].astype(np.float32)
-        tied = self.directions[:, :0].copy(), self.mask[:, :0].copy(), self.latent[:0].copy()
-        shared = self.intercepts.copy(), self.factors.copy()
-        return type(self)(*shared, loadings, pool, self.odds.copy(), self.strengths.copy(), *tied)
+        # Updates replace the shared arrays and never write into them, so those need no copies.
+        return replace(
+            self,
+            loadings=loadings,
+            pool=pool,
+            directions=self.directions[:, :0].copy(),
+            mask=self.mask[:, :0].copy(),
+            latent=self.latent[:0].copy(),
+        )
 
     def snapshot(self, with_rows: bool) -> Self:
         return self._detached(self.loadings[: None if with_rows else 0].astype(np.float32))

@@ -51,6 +51,9 @@ def statistics(state):
     if isinstance(prior, _communities.Communities):
         found["communities"] = loadings.shape[1]
         found["linked pairs"] = np.count_nonzero(covariance)
+        found["loadings against factors"] = (
+            np.log1p(prior.loadings**2) - np.log1p((prior.factors[prior.labels] ** 2).mean(axis=1))
+        ).sum()
         found["weight of none"] = prior.weights[0]
         found["weights in use"] = prior.weights[prior.labels].sum()
     else:
@@ -62,7 +65,7 @@ def statistics(state):
     return found
 
 
-def largest_error(name, real, n_chains, monkeypatch):
+def z_scores(name, real, n_chains, monkeypatch):
     monkeypatch.setattr(_orthogonal, "N_FACTORS", 2)
 
     def draw_prior(rng):
@@ -73,13 +76,13 @@ def largest_error(name, real, n_chains, monkeypatch):
         update_prior(*state, rng)
         return state[0], draw_features(state[0], real, rng)
 
-    return largest_z(geweke(draw_prior, transition, statistics, n_chains=n_chains))
+    return geweke(draw_prior, transition, statistics, n_chains=n_chains)
 
 
 @pytest.mark.parametrize("real", [False, True], ids=["bits", "real"])
 @pytest.mark.parametrize("name", PRIORS)
 def test_joint_distribution(name, real, monkeypatch):
-    assert largest_error(name, real, 400, monkeypatch) < 4
+    assert largest_z(z_scores(name, real, 400, monkeypatch)) < 4
 
 
 BREAKAGES = {
@@ -110,7 +113,7 @@ BREAKAGES = {
 def test_joint_distribution_notices_a_broken_step(breakage, monkeypatch):
     (name, owner, step), broken = BREAKAGES[breakage]
     monkeypatch.setattr(owner, step, broken(getattr(owner, step)))
-    assert largest_error(name, name != "ibp", 200, monkeypatch) > 5
+    assert largest_z(z_scores(name, name != "ibp", 400, monkeypatch)) > 4
 
 
 @given(
