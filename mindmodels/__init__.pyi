@@ -5,3 +5,5 @@ from . import multilabel as multilabel
 from .multilabel import Metric as Metric
 from .multilabel import MultilabelClassifier as MultilabelClassifier
 from .multilabel import best_threshold as best_threshold
+from . import data as data
+from .data._study import Study as Study
