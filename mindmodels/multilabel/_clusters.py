@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['coclustering_probabilities', 'Coclustering', 'coclustering_decision']
 
-# %% ../../nbs/multilabel/08_clusters.ipynb #a5dc3868
+# %% ../../nbs/multilabel/08_clusters.ipynb #a1c2f43f
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -44,7 +45,7 @@ def coclustering_probabilities(assignments: Any) -> Any:
     np.fill_diagonal(together, 1.0)
     return Table(together, table.columns, table.columns).like(together)
 
-# %% ../../nbs/multilabel/08_clusters.ipynb #00d5693b
+# %% ../../nbs/multilabel/08_clusters.ipynb #2c18fe60
 def _best_cut(gain: Array) -> Array:
     """The clusters left when average linkage has made every merger that gains."""
     n, pairs = len(gain), squareform(gain, checks=False)
@@ -80,11 +81,33 @@ def _pairs_within(clusters: Array) -> Array:
     return squareform(clusters == clusters[:, None], checks=False)
 
 
+@cache
+def _all_partitions(n: int) -> Array:
+    """Each item joins a cluster that is already open, or opens the next."""
+    partitions = np.zeros((1, 1), dtype=np.int8)
+    for _ in range(n - 1):
+        rows, cluster = np.nonzero(np.arange(n) <= partitions.max(axis=1, keepdims=True) + 1)
+        partitions = np.c_[partitions[rows], cluster.astype(np.int8)]
+    return partitions
+
+
+def _partition(gain: Array) -> Array:
+    n = len(gain)
+    if n <= 9:  # at most 21,147 partitions
+        options, (first, second) = _all_partitions(n), np.triu_indices(n, 1)
+        return options[((options[:, first] == options[:, second]) @ gain[first, second]).argmax()]
+    found = [_improve(gain, start) for start in (_best_cut(gain), np.arange(n), np.zeros(n, int))]
+    return max(found, key=lambda clusters: gain.sum(where=clusters == clusters[:, None]))
+
+
 def _search_partitions(pair_gains: Array) -> Array:
     gain = squareform(pair_gains)
-    starts = _best_cut(gain), np.arange(len(gain)), np.zeros(len(gain), dtype=int)
-    found = [_pairs_within(_improve(gain, start)) for start in starts]
-    return max(found, key=lambda pairs: pair_gains.sum(where=pairs))
+    n_parts, parts = connected_components(gain > 0)
+    clusters = parts.astype(int) * len(gain)
+    for part in range(n_parts):
+        items = np.flatnonzero(parts == part)
+        clusters[items] += _partition(gain[np.ix_(items, items)])
+    return _pairs_within(clusters)
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['Curve', 'ThresholdRule', 'rule_from', 'weighted_curve', 'warn_if_degenerate', 'best_threshold']
 
-# %% ../../nbs/multilabel/03_thresholds.ipynb #400363f7
+# %% ../../nbs/multilabel/03_thresholds.ipynb #56e4bd37
 import warnings
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from math import isqrt
 from typing import Any
 
 import numpy as np
@@ -32,7 +33,7 @@ from mindmodels.multilabel._tables import (
     matched,
 )
 
-# %% ../../nbs/multilabel/03_thresholds.ipynb #411968d5
+# %% ../../nbs/multilabel/03_thresholds.ipynb #e950b51f
 @dataclass(frozen=True, eq=False)
 class Curve:
     """The utility of every distinct threshold, from predicting nothing to predicting everything."""
@@ -41,6 +42,8 @@ class Curve:
     utilities: Array
     greater: bool
     best: int  # the position of the optimum
+    # If present, only a stretch around the optimum has been swept, and these give the rest.
+    piles: tuple[Array, Array] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,10 +77,8 @@ class ThresholdRule:
     @property
     def curve(self) -> pd.DataFrame:
         """The `utility` at each distinct `threshold`; under macro averaging, for each `label`."""
-        frames = [
-            pd.DataFrame({"threshold": curve.thresholds, "utility": curve.utilities})
-            for curve in self._curves
-        ]
+        curves = (_whole(self.metric, curve) for curve in self._curves)
+        frames = [pd.DataFrame({"threshold": c.thresholds, "utility": c.utilities}) for c in curves]
         if self.average != "macro":
             return frames[0]
         names = range(len(frames)) if self.labels is None else self.labels
@@ -114,7 +115,7 @@ def rule_from(curves: list[Curve], metric: Metric, average: str, labels: Any) ->
         threshold, greater = threshold.item(), greater.item()
     return ThresholdRule(threshold, greater, utility, metric, average, labels, curves)
 
-# %% ../../nbs/multilabel/03_thresholds.ipynb #72b8758d
+# %% ../../nbs/multilabel/03_thresholds.ipynb #c6225782
 @kernel()
 def _deal(truth: Array, scores: Array, sign: float, present: Array, absent: Array) -> None:
     """Fill the two piles from position 1 up. Each needs a spare place at its end."""
@@ -129,7 +130,7 @@ def _deal(truth: Array, scores: Array, sign: float, present: Array, absent: Arra
 def _between(lower: float, upper: float) -> float:
     """A threshold that `upper` exceeds and `lower` does not, even for neighbouring floats."""
     middle = 0.5 * lower + 0.5 * upper
-    return middle if middle < upper else lower
+    return middle if middle < upper or upper == np.inf else lower
 
 
 @kernel()
@@ -137,6 +138,7 @@ def _merge(
     piles: tuple[Array, Array],
     weights: tuple[Array, Array],  # empty if every cell counts once
     totals: tuple[float, float],
+    start: tuple[float, float, float],  # TP, FP and the last score passed
     coefficients: tuple[tuple[float, ...], tuple[float, ...], float],
     thresholds: Array,
     utilities: Array,
@@ -147,8 +149,7 @@ def _merge(
     a, b, zero_division = coefficients
     weighted = len(present_weights) > 0
     i, j, count = len(present) - 1, len(absent) - 1, 0
-    tp = fp = 0.0
-    passed = np.inf
+    tp, fp, passed = start
     while True:
         upcoming = max(present[i], absent[j])
         fn, tn = totals[0] - tp, totals[1] - fp
@@ -158,7 +159,6 @@ def _merge(
         thresholds[count] = _between(upcoming, passed)
         count += upcoming < passed  # within a tie, the entry is overwritten
         if i + j == 0:
-            thresholds[0] = np.inf
             return count
         hit = int(present[i] >= absent[j])
         tp += hit * (present_weights[i] if weighted else 1.0)
@@ -166,16 +166,51 @@ def _merge(
         i, j, passed = i - hit, j - (1 - hit), upcoming
 
 
-def _sweep(metric: Metric, piles: Any, weights: Any, totals: Any, greater: bool) -> Curve:
+def _sweep(
+    metric: Metric,
+    piles: Any,
+    totals: Any,
+    greater: bool,
+    weights: Any = None,
+    start: tuple[float, float, float] = (0.0, 0.0, np.inf),
+) -> Curve:
     size = len(piles[0]) + len(piles[1]) - 1
     thresholds, utilities = np.empty(size), np.empty(size)
     coefficients = metric.numerator, metric.denominator, float(metric.zero_division)
-    count = _merge(piles, weights, totals, coefficients, thresholds, utilities)
-    thresholds, utilities = thresholds[:count], utilities[:count]
-    if count < size // 2:  # many ties: let the spare memory go
-        thresholds, utilities = thresholds.copy(), utilities.copy()
-    return Curve(
-        thresholds if greater else -thresholds, utilities, greater, int(utilities.argmax())
+    weights, totals = weights or (np.empty(0), np.empty(0)), tuple(map(float, totals))
+    count = _merge(piles, weights, totals, start, coefficients, thresholds, utilities)
+    thresholds, utilities = (1 if greater else -1) * thresholds[:count], utilities[:count].copy()
+    return Curve(thresholds, utilities, greater, int(utilities.argmax()))
+
+
+def _whole(metric: Metric, curve: Curve) -> Curve:
+    if curve.piles is None:
+        return curve
+    return _sweep(metric, curve.piles, [len(pile) - 1 for pile in curve.piles], curve.greater)
+
+# %% ../../nbs/multilabel/03_thresholds.ipynb #bceb4b8d
+def _sweep_near_optimum(metric: Metric, piles: tuple[Array, Array], greater: bool) -> Curve:
+    positives, negatives = (len(pile) - 1 for pile in piles)
+    step = isqrt(positives + negatives)
+    landmarks = np.unique(np.r_[piles[0][::step], piles[1][::step], np.inf])[::-1]
+    ends = [pile.searchsorted(landmarks, side="right") for pile in piles]
+    tp, fp = (len(pile) - end for pile, end in zip(piles, ends, strict=True))
+
+    def utility(tp: Array, fp: Array) -> Array:
+        return metric.from_counts(tp, fp, positives - tp, negatives - fp)
+
+    corners = [utility(x, y) for x in (tp[:-1], tp[1:]) for y in (fp[:-1], fp[1:])]
+    reached = utility(tp, fp).max()
+    promising = np.flatnonzero(np.max(corners, axis=0) >= reached - 1e-12 * (1 + abs(reached)))
+    top, bottom = promising[0], promising[-1] + 1
+    # The score just under the stretch serves as its floor.
+    stretch = tuple(pile[end[bottom] - 1 : end[top]] for pile, end in zip(piles, ends, strict=True))
+    passed = min(
+        pile[end[top] :][:1].min(initial=np.inf) for pile, end in zip(piles, ends, strict=True)
+    )
+    start = float(tp[top]), float(fp[top]), float(passed)
+    return replace(
+        _sweep(metric, stretch, (positives, negatives), greater, start=start), piles=piles
     )
 
 
@@ -189,7 +224,7 @@ def _counted_curve(metric: Metric, truth: Array, scores: Array) -> Curve:
     for pile in piles:
         pile[0] = -np.inf
         pile[1:].sort()
-    return _sweep(metric, piles, (np.empty(0),) * 2, tuple(map(float, counts)), greater)
+    return _sweep_near_optimum(metric, piles, greater)
 
 
 def weighted_curve(metric: Metric, scores: Array, present: Array, absent: Array) -> Curve:
@@ -204,7 +239,7 @@ def weighted_curve(metric: Metric, scores: Array, present: Array, absent: Array)
         weights.append(np.r_[0.0, weight[cells]])
     # Summed in the order of the sweep, so that what is left at its end is exactly zero.
     totals = tuple(weight[::-1].cumsum()[-1] for weight in weights)
-    return _sweep(metric, tuple(piles), tuple(weights), totals, greater)
+    return _sweep(metric, tuple(piles), totals, greater, tuple(weights))
 
 
 def _pooled_curve(metric: Metric, truth: Array, scores: Array, weights: Array | None) -> Curve:

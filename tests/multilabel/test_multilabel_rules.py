@@ -153,6 +153,18 @@ def test_every_point_of_the_curve_is_earned(average):
             assert metric(truth, answer, average=average) == pytest.approx(utility)
 
 
+@settings(max_examples=15)
+@given(seeds)
+def test_skipping_stretches_never_misses_the_optimum(seed):
+    rng = np.random.default_rng(seed)
+    scores = rng.normal(size=2000).round(rng.integers(0, 5))
+    truth = rng.random(2000) < np.sin(rng.integers(1, 9) * scores) ** 2  # many local optima
+    for metric in metrics_to_try(rng):
+        rule = ml.best_threshold(truth, scores, metric=metric)
+        curve = rule.curve
+        assert [rule.threshold, rule.utility] == curve.loc[curve.utility.idxmax()].tolist()
+
+
 def test_backward_scores_do_not_flip_f1():
     rule = ml.best_threshold([1, 1, 0, 0], [0.1, 0.2, 0.8, 0.9])
     assert rule.greater and rule.utility == pytest.approx(2 / 3)
@@ -239,6 +251,17 @@ def test_coclustering_against_all_pairs_and_all_partitions(seed):
         earned = naive(metric, p, (found.clusters[PAIRS[0]] == found.clusters[PAIRS[1]]) * 1)
         assert found.clusters_utility == pytest.approx(earned)
         assert earned == pytest.approx(naive(metric, p, PARTITIONS).max())
+
+
+def test_larger_partitions_cannot_be_improved_by_moving_one_item():
+    rng = np.random.default_rng(0)
+    together = ml.coclustering_probabilities(rng.integers(3, size=(6, 16)))
+    found, upper = ml.coclustering_decision(together), np.triu_indices(16, 1)
+    assert found.clusters_utility < found.utility  # so the search was needed
+    for item, cluster in product(range(16), repeat=2):
+        moved = np.where(np.arange(16) == item, cluster, found.clusters)
+        pairs = (moved == moved[:, None])[upper] * 1
+        assert naive(Metric.named("f1"), together[upper], pairs) <= found.clusters_utility + 1e-12
 
 
 def test_best_action_finds_means_in_any_units():
