@@ -1,0 +1,11 @@
+from ._constraints import DrawProjection as DrawProjection
+from ._constraints import GaussianProjection as GaussianProjection
+from ._constraints import project_draws as project_draws
+from ._constraints import project_gaussian as project_gaussian
+from ._priors import graph_precision as graph_precision
+from ._priors import mask_adjacency as mask_adjacency
+from ._priors import mesh_adjacency as mesh_adjacency
+from ._regressor import ProjectionRegressor as ProjectionRegressor
+from ._restriction import GaussianPosterior as GaussianPosterior
+from ._restriction import Restriction as Restriction
+from ._search import select_support as select_support
