@@ -7,3 +7,5 @@ from .multilabel import MultilabelClassifier as MultilabelClassifier
 from .multilabel import best_threshold as best_threshold
 from . import data as data
 from .data._study import Study as Study
+from . import projection as projection
+from .projection._regressor import ProjectionRegressor as ProjectionRegressor
