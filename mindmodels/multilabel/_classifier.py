@@ -83,7 +83,7 @@ def _gives_probabilities(classifier: Any) -> bool:
     inner = classifier.estimator
     return fitted_to_matrix and (inner is None or hasattr(inner, "predict_proba"))
 
-# %% ../../nbs/multilabel/10_classifier.ipynb #aa452fcf
+# %% ../../nbs/multilabel/10_classifier.ipynb #bf82a432
 class MultilabelClassifier(ClassifierMixin, BaseEstimator):
     """Scores for each label, cut at the threshold that is best for a metric.
 
@@ -116,6 +116,9 @@ class MultilabelClassifier(ClassifierMixin, BaseEstimator):
         The tuned rule, with its out-of-fold `utility` and its whole `curve`.
     threshold_ : float, or array under macro averaging
         The rule's threshold.
+    tuning_scores_, tuning_rows_ : arrays
+        The out-of-fold scores, and the position in `y` of each of their rows. With
+        `best_threshold` they give the rule for another metric, without refitting.
     classes_ : array
         The labels' names or positions; for a vector `y`, its two classes.
     multilabel_ : bool
@@ -195,6 +198,7 @@ class MultilabelClassifier(ClassifierMixin, BaseEstimator):
             sample_weight=None if weights is None else weights[rows],
         )
         self.threshold_ = self.rule_.threshold
+        self.tuning_scores_, self.tuning_rows_ = scores, rows
         self.multilabel_ = classes is None
         self.classes_ = names if classes is None else classes
         return self

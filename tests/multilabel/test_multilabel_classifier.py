@@ -40,6 +40,7 @@ def test_threshold_is_tuned_on_out_of_fold_scores():
         expected = ml.best_threshold(Y, held_out, metric="f2", average=average)
         model = quick(Ridge(), cv=cv, metric="f2", average=average).fit(X, Y)
         assert model.threshold_ == pytest.approx(expected.threshold)
+    np.testing.assert_allclose(model.tuning_scores_, held_out[model.tuning_rows_])
     np.testing.assert_allclose(model.coef_, Ridge().fit(X, Y).coef_)
 
 
