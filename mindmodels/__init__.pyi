@@ -9,3 +9,4 @@ from . import data as data
 from .data._study import Study as Study
 from . import projection as projection
 from .projection._regressor import ProjectionRegressor as ProjectionRegressor
+from . import datasets as datasets

@@ -96,7 +96,7 @@ def _tally(counts: pd.Series, values: Sequence[Any]) -> tuple[str, int]:
     parts = [f"{value!r} ({count}x)" for value, count in found.items()]
     return ", ".join(parts[:6]) + (", ..." if len(parts) > 6 else ""), int(sum(found.values()))
 
-# %% ../../nbs/data/01_columns.ipynb #cbe51b51
+# %% ../../nbs/data/01_columns.ipynb #e2796dcf
 _CUSTOMARY = [9, 77, 88, 97, 98, 99, 777, 888, 997, 998, 999, 9998, 9999, 99999]
 _CUSTOMARY += [-code for code in (7, 8, *_CUSTOMARY)]
 
@@ -117,10 +117,9 @@ def isolated_codes(numbers: np.ndarray) -> list[int]:
             rest = line[ordinary[0] if len(ordinary) else 0 : cut]
             gap, widest = line[cut] - rest[-1], np.diff(rest).max(initial=1)
             whole = np.all(rest % 1 == 0)
-            unbroken = whole and widest == 1 and len(rest) <= MAX_SCALE_POINTS
-            apart = (
-                gap > 2 * widest or (unbroken and gap > 1) or (line[cut] > 900 and rest[-1] <= 0)
-            )
+            in_steps_of_one = len(rest) <= MAX_SCALE_POINTS and 1 in np.diff(rest)
+            apart = gap > (widest if in_steps_of_one else 2 * widest)
+            apart |= line[cut] > 900 and rest[-1] <= 0
             if apart and line[cut] > 0 and (whole or line[cut] > 9):
                 found += [int(sign * code) for code in line[cut:]]
                 break

@@ -1,0 +1,11 @@
+from ._brains import load_aomic_piop2 as load_aomic_piop2
+from ._brains import load_haxby_slice as load_haxby_slice
+from ._brains import load_neuroquery as load_neuroquery
+from ._matrices import load_mulan as load_mulan
+from ._matrices import load_nutrimouse as load_nutrimouse
+from ._matrices import load_riboflavin as load_riboflavin
+from ._studies import load_bfi as load_bfi
+from ._studies import load_epi as load_epi
+from ._studies import load_senate110 as load_senate110
+from ._studies import load_spi as load_spi
+from ._studies import load_sro as load_sro
