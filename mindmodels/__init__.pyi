@@ -10,3 +10,5 @@ from .data._study import Study as Study
 from . import projection as projection
 from .projection._regressor import ProjectionRegressor as ProjectionRegressor
 from . import datasets as datasets
+from . import joint as joint
+from .joint._model import JointModel as JointModel

@@ -14,13 +14,13 @@ from ..core._normal import Floats, cdf
 from ..core._row_streams import Keys, uniform
 from ..core._truncated import standard_truncated
 
-# %% ../../nbs/bmf/01_ordinal.ipynb #38c25ffb
+# %% ../../nbs/bmf/01_ordinal.ipynb #22be17c5
 Levels = NDArray[np.int16]  # people x items: the position of each answer, or -1 for a gap
 
 
 @kernel(fastmath={"contract"})
 def add_ordinal_probabilities(means: Floats, cuts: Floats, sizes: np.ndarray, out: Floats) -> None:
-    """Add to `out` (levels of all items x people) their probabilities; `means` is items x people."""
+    """Add each level's probability to `out` (all levels x people). `means` is items x people."""
     below, row = np.empty(means.shape[1]), 0
     for j in range(sizes.size):
         below[:] = 0

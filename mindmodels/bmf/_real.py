@@ -13,8 +13,9 @@ from scipy.special import ndtr, ndtri
 
 from ..core._normal import Floats
 
-# %% ../../nbs/bmf/04_real.ipynb #ca6199d0
-_EDGES = np.linspace(-5, 5, 81)
+# %% ../../nbs/bmf/04_real.ipynb #0d6abc5d
+_EDGES = np.arange(-40, 41) / 8
+_LAGS = np.arange(-79, 80) / 8  # from an inner edge to any edge
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,8 @@ class LinearLink:
     def values(self, latent: Floats) -> Floats:
         return self.centre + self.spread * latent
 
-    def expected(self, means: Floats, sd: float) -> Floats:
+    def expected(self, means: Floats, sd: Floats) -> Floats:
+        """The expected value, from cell means (draws x people) and each draw's noise."""
         return self.values(means)
 
 
@@ -54,13 +56,16 @@ class RankLink:
     def values(self, latent: Floats) -> Floats:
         return self.observed[np.searchsorted(self.shares[1:-1], ndtr(latent))]
 
-    def expected(self, means: Floats, sd: float) -> Floats:
+    def expected(self, means: Floats, sd: Floats) -> Floats:
         # The step function is first averaged over the cells of a grid, which keeps its mean exact.
         edges = ndtr(_EDGES)
         totals = np.r_[0, np.cumsum(self.observed * np.diff(self.shares))]
         heights = np.diff(np.interp(edges, self.shares, totals)) / np.diff(edges)
-        curve = heights[0] + ndtr((_EDGES[:, None] - _EDGES[1:-1]) / sd) @ np.diff(heights)
-        return np.clip(np.interp(means, _EDGES, curve), self.observed[0], self.observed[-1])
+        # Smoothed by each draw's noise, as a function of the cell mean.
+        rises = ndtr(_LAGS / sd[:, None])
+        curves = (heights[0] + np.convolve(rise, np.diff(heights), "valid") for rise in rises)
+        expected = [np.interp(row, _EDGES, curve) for row, curve in zip(means, curves, strict=True)]
+        return np.clip(expected, self.observed[0], self.observed[-1])
 
 # %% ../../nbs/bmf/04_real.ipynb #c10a36d4
 RealLink = LinearLink | RankLink

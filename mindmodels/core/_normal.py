@@ -34,8 +34,8 @@ _QUANTILE_BELOW = (
     0.09647710703690682, 0.010479059861435549, 0.000338067227615634,
 )  # fmt: skip
 
-# %% ../../nbs/core/04_normal.ipynb #092fa4e0
-Floats = NDArray[np.floating[Any]]
+# %% ../../nbs/core/04_normal.ipynb #69a38047
+Floats = NDArray[Any]  # of doubles, unless it says otherwise
 _FARTHEST = 37.0  # beyond this, a tail is too small for a double
 
 

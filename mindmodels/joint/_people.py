@@ -60,7 +60,7 @@ class View:
             from_design=effects.T @ from_latent,
         )
 
-# %% ../../nbs/joint/03_people.ipynb #1279e816
+# %% ../../nbs/joint/03_people.ipynb #17aab2fb
 def draw_latent(
     block: Block, view: View, means: Floats, winners: Floats, streams: RowStreams
 ) -> tuple[Floats, Floats]:
@@ -69,7 +69,6 @@ def draw_latent(
     first_real = means.shape[1] - n_real
     counter = streams.reserve(n_ordinal)
     draw_ordinal(block.ordinal, means, *view.bounds, streams.keys, counter, latent)
-    winners = winners[block.rows][:, view.categorical]
     if len(view.categorical):
         span = np.s_[:, n_ordinal:first_real]
         latent[span], winners = draw_categorical(

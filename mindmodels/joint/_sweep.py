@@ -26,7 +26,7 @@ from ._state import Map, State, coefficients, column_side
 from ._table import Block, Blocks
 from ..precision._interface import Sums
 
-# %% ../../nbs/joint/06_sweep.ipynb #e6527b31
+# %% ../../nbs/joint/06_sweep.ipynb #2ccaf7da
 _KEPT_CELLS = 50_000_000
 
 
@@ -44,7 +44,8 @@ class _Passes:
     def _draw(self, block: Block) -> tuple[Floats, tuple[Floats, Floats, RowStreams]]:
         view, streams = self.views[block.pattern], RowStreams(self.keys[block.rows])
         means = cell_means(block, view, self.state.people)
-        return means, (*draw_latent(block, view, means, self.state.winners, streams), streams)
+        winners = self.state.winners[block.rows, view.categorical]
+        return means, (*draw_latent(block, view, means, winners, streams), streams)
 
     def first(self, block: Block) -> Floats:
         means, drawn = self._draw(block)
@@ -54,7 +55,8 @@ class _Passes:
 
     def second(self, block: Block) -> tuple[RegressionSums, Sums]:
         view, people = self.views[block.pattern], self.state.people
-        latent, winners, streams = self.kept.pop(block.rows.start, None) or self._draw(block)[1]
+        key = block.rows.start
+        latent, winners, streams = self.kept.pop(key) if key in self.kept else self._draw(block)[1]
         self.state.winners[block.rows, view.categorical] = winners
         if self.maps is not None:
             offsets, stretches = (array[view.ordinal] for array in self.maps)

@@ -1,0 +1,2 @@
+from ._diagnostics import ConvergenceWarning as ConvergenceWarning
+from ._model import JointModel as JointModel
