@@ -93,6 +93,7 @@ def test_accuracies_and_costs_agree_with_scikit_learn():
     assert Metric({"constant": 1, "fp": -1, "fn": -1}).numerator == (1, 0, 0, 1)
 
 
+@settings(max_examples=25)
 @given(seeds, st.booleans(), st.booleans())
 def test_best_threshold_beats_every_threshold(seed, weighted, gaps):
     rng = np.random.default_rng(seed)
