@@ -7,7 +7,7 @@ __all__ = ['SHORT_SWEEPS', 'Model', 'Chain', 'sweep', 'build_model', 'start_chai
            'shrinkage_intensity', 'closeness', 'Fit', 'restricted_fit', 'averaged_fit', 'fit_budget', 'fit_by_evidence',
            'doubling']
 
-# %% ../../nbs/projection/06_averaging.ipynb #a6171420
+# %% ../../nbs/projection/06_averaging.ipynb #d0741bbb
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -27,10 +27,10 @@ from mindmodels.projection._evidence import (
     runs,
 )
 from ._forward import Budget
-from ._restriction import Floats, Indices, Quadratic
+from ._restriction import Floats, Indices, Quadratic, squared_norms
 from ._search import by_importance, refine
 
-# %% ../../nbs/projection/06_averaging.ipynb #3fec6984
+# %% ../../nbs/projection/06_averaging.ipynb #02143016
 class Model(NamedTuple):
     """What stays fixed during a sweep."""
 
@@ -121,7 +121,7 @@ def build_model(X: Floats, shape: Any, cohesion: Any, budget: Budget) -> Model:
         log_odds = np.log(budget.limits / np.maximum(counts - budget.limits, 1))
     return Model(
         columns=columns,
-        squared_norms=np.einsum("ij,ij->i", columns, columns).astype(np.float64),
+        squared_norms=squared_norms(columns.T),
         diagonal=shape.diagonal(),
         starts=pairs.indptr.astype(np.intp),
         neighbours=pairs.indices.astype(np.intp),
@@ -186,13 +186,13 @@ def average_over_supports(
     visits, inclusion, mean = chain.totals.T
     return mean / visits, inclusion / visits
 
-# %% ../../nbs/projection/06_averaging.ipynb #e498a675
+# %% ../../nbs/projection/06_averaging.ipynb #fc90697b
 def shrinkage_intensity(X: Floats) -> float:
     """Ledoit and Wolf's weight on the identity, for centred columns."""
     n, size = X.shape
     gram = (X @ X.T if n < size else X.T @ X).astype(np.float64) / n
     squared = np.sum(gram**2)
-    lengths = np.einsum("ij,ij->i", X, X).astype(np.float64)
+    lengths = squared_norms(X.T)
     error, distance = (np.mean(lengths**2) - squared) / n, squared - gram.trace() ** 2 / size
     return float(np.clip(error / distance, 1e-6, 1 - 1e-6)) if distance > 0 else 1 - 1e-6
 
@@ -200,7 +200,7 @@ def shrinkage_intensity(X: Floats) -> float:
 def closeness(data: Regression, mean: Floats, intensity: float) -> Quadratic:
     """The problem whose best support predicts most nearly as the weights `mean` do."""
     X = data.X
-    norms = np.einsum("ij,ij->j", X, X).astype(np.float64)
+    norms = squared_norms(X)
     ridge, divisor = intensity * norms.mean() / len(X), len(X) / (1 - intensity)
     linear = ridge * mean + (X @ mean.astype(X.dtype)) @ X / divisor
     base = ridge * sparse.eye_array(len(mean), format="csr")

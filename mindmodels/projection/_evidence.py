@@ -6,7 +6,7 @@
 __all__ = ['SMOOTHNESSES', 'COHESION', 'prefix_evidence', 'log_binomial', 'log_patch_prior', 'Settings', 'Verdict', 'Regression',
            'cohesion_matrix', 'runs', 'polish', 'annealed_search', 'forward_search']
 
-# %% ../../nbs/projection/05_evidence.ipynb #ba9197e8
+# %% ../../nbs/projection/05_evidence.ipynb #08d114e8
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,7 +18,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from scipy.special import gammaln, logsumexp, softmax
 
 from ._forward import Budget, forward
-from ._restriction import Floats, Indices, Quadratic
+from ._restriction import Floats, Indices, Quadratic, squared_norms
 from ._search import COOLING, by_importance, refine
 
 # %% ../../nbs/projection/05_evidence.ipynb #3b90e88e
@@ -60,7 +60,7 @@ def log_patch_prior(adjacency: sparse.csr_array, support: Indices) -> Floats:
     faces = np.append(0, np.cumsum(np.diff(adjacency.indptr)[support] - 1)) + c
     return -log_binomial(adjacency.shape[0], c) - log_binomial(faces, k - c) - np.log(k.clip(1))
 
-# %% ../../nbs/projection/05_evidence.ipynb #4761423a
+# %% ../../nbs/projection/05_evidence.ipynb #4970d390
 SMOOTHNESSES = (0.0, 0.5, 0.9, 0.99)
 
 
@@ -107,8 +107,7 @@ class Regression:
     @cached_property
     def _moments(self) -> tuple[Floats, Floats]:
         linear = self.y.astype(self.X.dtype) @ self.X
-        norms = np.einsum("ij,ij->j", self.X, self.X)
-        return linear.astype(np.float64)[:, None], norms.astype(np.float64)
+        return linear.astype(np.float64)[:, None], squared_norms(self.X)
 
     def quadratic(self, settings: Settings, k: int) -> Quadratic:
         """The posterior under `settings`, for a search among supports of size `k`."""

@@ -101,7 +101,7 @@ class Budget:
         best = [order[self.part[order] == part][:limit] for part, limit in enumerate(self.limits)]
         return np.concatenate(best)
 
-# %% ../../nbs/projection/03_forward.ipynb #25a90cf7
+# %% ../../nbs/projection/03_forward.ipynb #e54f4966
 # A pivot that has shrunk to this share of its start is rounding error: the feature is redundant.
 REDUNDANT = 1e-11
 
@@ -111,31 +111,34 @@ def _update_and_choose(
     column: Floats, step: Floats, pivots: Floats, residuals: Floats, floors: Floats, volume: float
 ) -> int:
     """Fold a Cholesky column into the pivots and residuals, and return the best feature, or -1."""
-    best, best_gain = -1, -np.inf
+    fits = np.zeros(len(pivots))
     for j in range(len(pivots)):
         pivots[j] -= column[j] ** 2
-        fit = 0.0
-        for target in range(len(step)):
-            residuals[j, target] -= column[j] * step[target]
-            fit += residuals[j, target] ** 2
-        if pivots[j] > floors[j]:
-            gain = fit / pivots[j] - volume * np.log(pivots[j])
+    for target in range(len(step)):
+        for j in range(len(pivots)):
+            residuals[target, j] -= column[j] * step[target]
+            fits[j] += residuals[target, j] ** 2
+    best, best_gain, pivot, bar = -1, -np.inf, 0.0, -np.inf
+    for j in range(len(pivots)):
+        # -log(h) <= p / h - 1 - log(p) for any p, which rules out most features without a log.
+        if pivots[j] > floors[j] and fits[j] + volume * pivot > bar * pivots[j]:
+            gain = fits[j] / pivots[j] - volume * np.log(pivots[j])
             if gain > best_gain:
-                best, best_gain = j, gain
+                best, best_gain, pivot, bar = j, gain, pivots[j], fits[j] / pivots[j] + volume
     return best
 
 
 def forward_features(quadratic: Quadratic, budget: Budget) -> Indices:
     """Greedy selection of single features, in the order of their entry."""
     base, design, k = quadratic.base, quadratic.design, int(budget.limits.sum())
-    pivots, residuals = quadratic.diagonal(), quadratic.linear.copy()
+    pivots, residuals = quadratic.diagonal(), quadratic.linear.T.copy()
     room = budget.limits.copy()
     # An infinite floor bars a feature: it is taken, or its part is full.
     floors = np.where(room[budget.part] > 0, REDUNDANT * np.abs(pivots), np.inf)
-    volume = quadratic.volume * residuals.shape[1]
+    volume = quadratic.volume * len(residuals)
     support, inverse_factor = np.empty(k, np.intp), np.zeros((k, k))
     chosen_columns = np.empty((k, 0 if design is None else len(design)))
-    column, step, prior_row = np.zeros(len(pivots)), 0 * residuals[0], np.zeros(len(pivots))
+    column, step, prior_row = np.zeros(len(pivots)), 0 * residuals[:, 0], np.zeros(len(pivots))
     size = 0
     while size < k:
         j = _update_and_choose(column, step, pivots, residuals, floors, volume)
@@ -157,7 +160,7 @@ def forward_features(quadratic: Quadratic, budget: Budget) -> Indices:
             continue
         direction = np.append(-projected @ inverse_factor[:size, :size], 1) / np.sqrt(pivot)
         inverse_factor[size, : size + 1] = direction
-        step = residuals[j] / np.sqrt(pivot)
+        step = residuals[:, j] / np.sqrt(pivot)
         size += 1
         room[budget.part[j]] -= 1
         if not room[budget.part[j]]:

@@ -341,7 +341,7 @@ def best_support(quadratic: Quadratic, budget: Budget, start_noise: float = 0.0)
     starts += [support for _, support in anneal(quadratic, budget, start_noise)][-1:]
     return max((refine(quadratic, budget, start) for start in starts), key=quadratic.score)
 
-# %% ../../nbs/projection/04_search.ipynb #390500a6
+# %% ../../nbs/projection/04_search.ipynb #57db6f48
 MAX_EXHAUSTIVE_UNITS = 16
 
 
@@ -412,4 +412,4 @@ def select_support(
     else:
         support = best_support(quadratic, budget, posterior._target_variance / 2)
         support = by_importance(quadratic, budget, support)
-    return replace(posterior.restrict(support), score=quadratic.score(support))
+    return posterior._restricted(quadratic, support)
