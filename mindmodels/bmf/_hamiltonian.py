@@ -15,38 +15,33 @@ from ..core._elementary import exp, log
 from ..core._jit import kernel
 from ..core._normal import Floats, cdf
 
-# %% ../../nbs/bmf/09_hamiltonian.ipynb #447ed753
+# %% ../../nbs/bmf/09_hamiltonian.ipynb #3321bed5
 _ROOT_2_PI = float(np.sqrt(2 * np.pi))
+_LANES = 8  # a few wasted cells are cheaper than a remainder done one at a time
 
 
 @kernel(fastmath={"contract"})
-def ordinal_log_likelihood(
-    levels: Levels, means: Floats, lowers: Floats, uppers: Floats
-) -> tuple[Floats, Floats]:
-    """Each item's log likelihood and each person's. `means` is overwritten by the derivatives."""
-    n_rows, n_items = levels.shape
-    by_item, by_person = np.zeros(n_items), np.zeros(n_rows)
-    answered, a, b = np.empty(n_items, np.uint32), np.empty(n_items), np.empty(n_items)
-    for i in range(n_rows):
+def ordinal_log_likelihood(levels: Levels, means: Floats, lowers: Floats, uppers: Floats) -> Floats:
+    """Each item's log likelihood. `means` (items x people) is overwritten by the derivatives."""
+    n_items, n = levels.shape
+    totals, answered = np.zeros(n_items), np.empty(n, np.uint32)
+    a, b = np.zeros(n + _LANES), np.zeros(n + _LANES)
+    for j in range(n_items):
         count = np.uint32(0)
-        for j in range(n_items):  # packs the answered cells together, without a branch
-            slot = np.uint32(levels[i, j] + 1)
-            answered[count] = j
-            a[count], b[count] = lowers[j, slot] - means[i, j], uppers[j, slot] - means[i, j]
+        for i in range(n):  # packs the answered cells together, without a branch
+            slot, answered[count] = np.uint32(levels[j, i] + 1), i
+            a[count], b[count] = lowers[j, slot] - means[j, i], uppers[j, slot] - means[j, i]
             count = np.uint32(count + (slot > 0))
-            means[i, j] = 0
-        for cell in range(count):
+            means[j, i] = 0
+        for cell in range(-(-np.int64(count) // _LANES) * _LANES):
             low, high = a[cell], b[cell]
             mass = max(cdf(min(high, -low)) - cdf(min(low, -high)), 1e-300)
             a[cell] = log(mass)
             b[cell] = (exp(-0.5 * low * low) - exp(-0.5 * high * high)) / (mass * _ROOT_2_PI)
-        total = 0.0
         for cell in range(count):
-            by_item[answered[cell]] += a[cell]
-            means[i, answered[cell]] = b[cell]
-            total += a[cell]
-        by_person[i] = total
-    return by_item, by_person
+            totals[j] += a[cell]
+            means[j, answered[cell]] = b[cell]
+    return totals
 
 # %% ../../nbs/bmf/09_hamiltonian.ipynb #5028f667
 _N_STEPS, _STEP = 3, 0.5

@@ -18,10 +18,10 @@ from ._chains import Draw, watched_rows
 from ._posterior import Posterior
 from ._table import Table
 
-# %% ../../nbs/joint/13_diagnostics.ipynb #93dbd1fe
+# %% ../../nbs/joint/13_diagnostics.ipynb #39ea9feb
 def _log_likelihood(draw: Draw, means: Floats, table: Table) -> float:
     layout, bounds = table.layout, level_bounds(draw.side.cuts)
-    ordinal = ordinal_log_likelihood(table.ordinal, means.copy(), *bounds)[0].sum()
+    ordinal = ordinal_log_likelihood(table.ordinal.T.copy(), means.T.copy(), *bounds).sum()
     alpha, residuals = (
         draw.side.precision[layout.n_items :],
         table.lower - means[:, layout.n_items :],

@@ -16,7 +16,7 @@ from ..core._normal import Floats
 from ._state import Map, State
 from ._table import Block, Blocks
 
-# %% ../../nbs/joint/05_flights.ipynb #fec6b4ea
+# %% ../../nbs/joint/05_flights.ipynb #48e9f439
 class ItemLikelihood:
     """The ordinal items' likelihood as a function of their weights, with the people held still."""
 
@@ -34,9 +34,9 @@ class ItemLikelihood:
 
         def of_block(block: Block) -> tuple[Floats, Floats]:
             scores = self.scores[block.rows]
-            cells = scores @ weights[self._kept[block.pattern]].T
-            values, _ = ordinal_log_likelihood(block.ordinal, cells, *self._bounds[block.pattern])
-            return values, (cells**2 if squared else cells).T @ scores
+            cells = weights[self._kept[block.pattern]] @ scores.T
+            values = ordinal_log_likelihood(block.ordinal, cells, *self._bounds[block.pattern])
+            return values, (cells**2 if squared else cells) @ scores
 
         total, gradient = np.zeros(len(weights)), np.zeros(weights.shape)
         blocks = self._data.blocks

@@ -60,15 +60,19 @@ class View:
             from_design=effects.T @ from_latent,
         )
 
-# %% ../../nbs/joint/03_people.ipynb #17aab2fb
+# %% ../../nbs/joint/03_people.ipynb #df69a71e
 def draw_latent(
     block: Block, view: View, means: Floats, winners: Floats, streams: RowStreams
 ) -> tuple[Floats, Floats]:
     """The block's hidden variables, and its categorical answers' new winning values."""
-    latent, n_ordinal, n_real = np.empty(means.shape), len(view.ordinal), block.real.shape[1]
+    latent, n_ordinal, n_real = (
+        np.empty(means.shape[::-1]).T,
+        len(view.ordinal),
+        block.real.shape[1],
+    )
     first_real = means.shape[1] - n_real
     counter = streams.reserve(n_ordinal)
-    draw_ordinal(block.ordinal, means, *view.bounds, streams.keys, counter, latent)
+    draw_ordinal(block.ordinal, means.T, *view.bounds, streams.keys, counter, latent.T)
     if len(view.categorical):
         span = np.s_[:, n_ordinal:first_real]
         latent[span], winners = draw_categorical(
@@ -95,5 +99,5 @@ def update_people(
 
 
 def cell_means(block: Block, view: View, people: Axis) -> Floats:
-    """The means of the block's hidden variables."""
-    return view.side.scores(people.values[block.rows], block.design) @ view.weights.T
+    """The means of the block's hidden variables: people x columns, stored column by column."""
+    return (view.weights @ view.side.scores(people.values[block.rows], block.design).T).T

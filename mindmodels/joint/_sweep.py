@@ -26,7 +26,7 @@ from ._state import Map, State, coefficients, column_side
 from ._table import Block, Blocks
 from ..precision._interface import Sums
 
-# %% ../../nbs/joint/06_sweep.ipynb #2ccaf7da
+# %% ../../nbs/joint/06_sweep.ipynb #158b19ba
 _KEPT_CELLS = 50_000_000
 
 
@@ -51,7 +51,8 @@ class _Passes:
         means, drawn = self._draw(block)
         if block.rows.stop * means.shape[1] <= _KEPT_CELLS:
             self.kept[block.rows.start] = drawn
-        return level_sums(block.ordinal, means, drawn[0], self.side.cuts.shape[1])
+        cuts = self.side.cuts[self.views[block.pattern].ordinal]
+        return level_sums(block.ordinal, means.T, drawn[0].T, cuts)
 
     def second(self, block: Block) -> tuple[RegressionSums, Sums]:
         view, people = self.views[block.pattern], self.state.people
@@ -60,7 +61,7 @@ class _Passes:
         self.state.winners[block.rows, view.categorical] = winners
         if self.maps is not None:
             offsets, stretches = (array[view.ordinal] for array in self.maps)
-            carry_along(block.ordinal, offsets, stretches, latent)
+            carry_along(block.ordinal, offsets, stretches, latent.T)
             # The intercepts moved too, and the view was made before they did.
             moved = offsets[:, 0] @ view.from_latent[: len(offsets)] / block.design[0, 0]
             view = replace(
@@ -72,7 +73,7 @@ class _Passes:
         regressors = np.hstack([people.values[block.rows], block.design])
         return RegressionSums.of(regressors, latent), prior_sums
 
-# %% ../../nbs/joint/06_sweep.ipynb #dc61e778
+# %% ../../nbs/joint/06_sweep.ipynb #a25daf33
 def _update_cut_points(passes: _Passes, rng: np.random.Generator, map_blocks: Map) -> None:
     state, data, layout = passes.state, passes.data, passes.data.layout
     sums = np.zeros((*state.cuts.shape, 5))
@@ -80,7 +81,7 @@ def _update_cut_points(passes: _Passes, rng: np.random.Generator, map_blocks: Ma
         sums[passes.views[block.pattern].ordinal] += part
     intercepts, constant = state.columns["items"].effects[: layout.n_ordinal, 0], data.design[0, 0]
     state.cuts, offsets, stretches = move_cut_points(
-        state.cuts, layout.ordinal_sizes, layout.scales, sums, intercepts * constant, rng
+        state.cuts, layout.ordinal_sizes, layout.scales, sums, intercepts * constant, constant, rng
     )
     intercepts += offsets[:, 0] / constant
     passes.maps = offsets, stretches

@@ -93,14 +93,14 @@ def covering_pattern(table: Table, masks: np.ndarray) -> np.ndarray:
         chosen[~(packed & np.packbits(~masks[number])).any(axis=1)] = number
     return chosen
 
-# %% ../../nbs/joint/01_table.ipynb #b2ea5f2b
+# %% ../../nbs/joint/01_table.ipynb #f3d452d1
 @dataclass(frozen=True)
 class Block:
     """Some people of one pattern."""
 
     rows: slice  # in the order of `Blocks.order`
     pattern: int
-    ordinal: Levels
+    ordinal: Levels  # items x people, as the kernels like it
     categorical: Levels
     real: Floats
     unknown: tuple[np.ndarray, ...]  # the real cells that are drawn, between these bounds:
@@ -128,7 +128,7 @@ def _block(part: Table, rows: slice, pattern: int, mask: np.ndarray) -> Block:
     lower, upper = kept(part.lower, real), kept(part.upper, real)
     unknown = np.nonzero(lower != upper)
     bounds = np.fmax(lower[unknown], -np.inf), np.fmin(upper[unknown], np.inf)
-    levels = kept(part.ordinal, ordinal), kept(part.categorical, categorical)
+    levels = np.ascontiguousarray(part.ordinal.T[ordinal]), kept(part.categorical, categorical)
     return Block(rows, pattern, *levels, lower, unknown, *bounds, part.design)
 
 
@@ -141,8 +141,6 @@ def into_blocks(table: Table, masks: np.ndarray, block_cells: int = 400_000) -> 
         n_blocks = min(-(-count * width // block_cells), -(-count // 64))
         for start, stop in pairwise(np.linspace(first, first + count, n_blocks + 1).astype(int)):
             rows = slice(int(start), int(stop))
-            # One pattern needs no sorting, and then a block is a view, not a copy.
-            part = table.take(rows if count == len(table) else order[rows])
-            blocks.append(_block(part, rows, pattern, masks[pattern]))
+            blocks.append(_block(table.take(order[rows]), rows, pattern, masks[pattern]))
         first += count
     return Blocks(table.layout, masks, order, blocks, table.design[order])
