@@ -12,3 +12,5 @@ from .projection._regressor import ProjectionRegressor as ProjectionRegressor
 from . import datasets as datasets
 from . import joint as joint
 from .joint._model import JointModel as JointModel
+from . import analysis as analysis
+from .analysis._compare import compare as compare
