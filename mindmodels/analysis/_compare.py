@@ -122,7 +122,7 @@ def summarise_runs(runs: pd.DataFrame, of_people: bool) -> pd.DataFrame:
     table.insert(6, "se", table["sd"] * factor)
     return table.assign(gain_se=table["gain_se"] * factor)
 
-# %% ../../nbs/analysis/04_compare.ipynb #0f10b740
+# %% ../../nbs/analysis/04_compare.ipynb #ca06e306
 def compare(
     study: Study | pd.DataFrame,
     models: str | Iterable[str] | Mapping[str, Any] | None = None,
@@ -190,7 +190,7 @@ def compare(
     """
     study = study if isinstance(study, Study) else Study(study)
     fractions = list(dict.fromkeys(fraction if isinstance(fraction, Iterable) else [fraction]))
-    for share in fractions or [fraction]:
+    for share in fractions or (None,):
         check_fraction(share)
     check_count("n_repeats", n_repeats)
     if targets is None and (predictors is not None or groups is not None):
