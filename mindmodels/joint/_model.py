@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['New', 'Result', 'JointModel']
 
-# %% ../../nbs/joint/16_model.ipynb #b93f1ff3
+# %% ../../nbs/joint/16_model.ipynb #55c6ec33
 from collections.abc import Callable
 from functools import partial
 from numbers import Integral
@@ -17,14 +17,22 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..data._encoding import decode
 from ..data._study import Study
+from ..ftm._summary import check_count
 from . import _predictions as predictions
 from ._axes import mean_components, projections
 from ._diagnostics import monitored
 from ._fitting import Sampler
 from ._from_study import described, level_codes
+from mindmodels.joint._new_items import (
+    mixed_probabilities,
+    named_texts,
+    template_weights,
+    templates_of,
+)
 from ._posterior import People, map_people
+from ._topics import Topics
 
-# %% ../../nbs/joint/16_model.ipynb #762b336c
+# %% ../../nbs/joint/16_model.ipynb #cde6c6f1
 New: TypeAlias = pd.DataFrame | Study | None
 Result = TypeVar("Result")
 
@@ -228,6 +236,104 @@ class JointModel(Sampler):
         check_is_fitted(self)
         shares = self._axes.variances / len(self._axes.directions)
         return pd.Series(shares, [f"component_{c + 1}" for c in range(len(shares))])
+
+    def topics(self, n_words: int = 10) -> pd.DataFrame:
+        """The most probable words of each topic, over aligned draws.
+
+        See `topic_summary_` before reading a topic: many are unstable.
+
+        Parameters
+        ----------
+        n_words : int
+            Words for each topic.
+
+        Returns
+        -------
+        DataFrame
+            Columns ``topic``, ``word`` and ``probability``: the free topics, largest first, then
+            one for each questionnaire. Empty topics are left out.
+        """
+        return self._topics().words(n_words)
+
+    def topic_items(self, n_items: int = 5) -> pd.DataFrame:
+        """The items behind each topic: those that give it the largest share.
+
+        Parameters
+        ----------
+        n_items : int
+            Items for each topic.
+
+        Returns
+        -------
+        DataFrame
+            Columns ``topic``, ``item``, ``text`` and ``share``.
+        """
+        check_count("n_items", n_items)
+        return self._topics().top_items(n_items)
+
+    def topic_shares(self, by: Any = None) -> pd.DataFrame:
+        """Each item's topic shares, or their means over groups of items.
+
+        Parameters
+        ----------
+        by : "group", "questionnaire", dict or Series, optional
+            The groups of ``graph("items")``, the questionnaires, or a label for each item.
+            Items without words are left out of the means.
+
+        Returns
+        -------
+        DataFrame
+            Items, or groups, by topics. Rows sum to 1.
+        """
+        topics = self._topics()
+        if isinstance(by, str) and by == "group":
+            by = dict(self.graph("items").nodes(data="group"))
+        return topics.shares(by)
+
+    @property
+    def topic_summary_(self) -> pd.DataFrame:
+        """Each topic's ``size`` in words, and its ``stability`` between draws, from 0 to 1."""
+        try:
+            return self._topics().sizes()
+        except ValueError as error:  # `hasattr`, and so scikit-learn's display, expects this kind
+            raise AttributeError(str(error)) from None
+
+    def predict_from_wording(
+        self, wording: Any, new: New = None, *, questionnaire: str | None = None, levels: Any = None
+    ) -> pd.DataFrame:
+        """The probability of each answer to ordinal items that nobody has answered.
+
+        A new item borrows its features, intercept and cut-points from its questionnaire's fitted
+        items, most of all from those worded like it. Words seldom reveal reverse keying.
+
+        Parameters
+        ----------
+        wording : str, list or dict
+            The text of one item, of several, or ``{name: text}``.
+        new : DataFrame, optional
+            Other people.
+        questionnaire : str, optional
+            The questionnaire that the items would join. By default, any.
+        levels : list, optional
+            Their levels, which some fitted item must have too. By default, the commonest.
+
+        Returns
+        -------
+        DataFrame
+            People by (column, level) pairs.
+        """
+        check_is_fitted(self)
+        texts = named_texts(wording)
+        templates, levels = templates_of(self.study_, questionnaire, levels)
+        weights = template_weights(self._posterior, texts, templates, self.vectorizer)
+        function = partial(mixed_probabilities, templates=templates, weights=weights)
+        chunks, index = self._map(function, new)
+        columns = pd.MultiIndex.from_product([texts.index, levels], names=["column", "level"])
+        return pd.DataFrame(np.vstack(chunks), index, columns)
+
+    def _topics(self) -> Topics:
+        check_is_fitted(self)
+        return Topics.of(self._posterior, self.study_)
 
     def to_datatree(self) -> Any:
         """The draws of the quantities in `diagnostics_`, as an xarray DataTree for ArviZ."""
