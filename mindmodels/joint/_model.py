@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['New', 'Result', 'JointModel']
 
-# %% ../../nbs/joint/16_model.ipynb #55c6ec33
+# %% ../../nbs/joint/16_model.ipynb #c887b045
 from collections.abc import Callable
 from functools import partial
 from numbers import Integral
@@ -30,9 +30,10 @@ from mindmodels.joint._new_items import (
     templates_of,
 )
 from ._posterior import People, map_people
+from ._structure import last_features, spectrum
 from ._topics import Topics
 
-# %% ../../nbs/joint/16_model.ipynb #cde6c6f1
+# %% ../../nbs/joint/16_model.ipynb #219ad983
 New: TypeAlias = pd.DataFrame | Study | None
 Result = TypeVar("Result")
 
@@ -237,6 +238,43 @@ class JointModel(Sampler):
         shares = self._axes.variances / len(self._axes.directions)
         return pd.Series(shares, [f"component_{c + 1}" for c in range(len(shares))])
 
+    def rank_spectrum(self, *, level: float = 0.95) -> pd.DataFrame:
+        """The share of the hidden variables' variance on each principal axis, draw by draw.
+
+        Unlike `explained_variance_ratio_`, it includes variance that the answers cannot pin to
+        particular people, so its shares are a little larger.
+
+        Parameters
+        ----------
+        level : float
+            The probability that an interval holds.
+
+        Returns
+        -------
+        DataFrame
+            For each component, largest first: the mean ``share``, ``lower`` and ``upper``.
+        """
+        check_is_fitted(self)
+        return spectrum(self._posterior, level)
+
+    def feature_map(self, axis: str) -> pd.DataFrame:
+        """The bits of one draw (or its Gaussians, for real features), most influential first.
+
+        Another draw has other features, so read the pattern and never a single feature.
+
+        Parameters
+        ----------
+        axis : {"people", "items", "measures"}
+            The rows.
+
+        Returns
+        -------
+        DataFrame
+            Rows by features.
+        """
+        check_is_fitted(self)
+        return last_features(self.study_, self._posterior, axis)
+
     def topics(self, n_words: int = 10) -> pd.DataFrame:
         """The most probable words of each topic, over aligned draws.
 
@@ -277,8 +315,8 @@ class JointModel(Sampler):
         Parameters
         ----------
         by : "group", "questionnaire", dict or Series, optional
-            The groups of ``graph("items")``, the questionnaires, or a label for each item.
-            Items without words are left out of the means.
+            The groups of ``graph("items")`` (-1 holds the isolated items), the questionnaires, or
+            a label for each item. Items without words are left out of the means.
 
         Returns
         -------
@@ -287,7 +325,7 @@ class JointModel(Sampler):
         """
         topics = self._topics()
         if isinstance(by, str) and by == "group":
-            by = dict(self.graph("items").nodes(data="group"))
+            by = dict(self.graph("items", max_edges=0).nodes(data="group"))
         return topics.shares(by)
 
     @property
