@@ -2,3 +2,9 @@ from ._topics import plot_topic_words as plot_topic_words
 from ._decisions import plot_decisions as plot_decisions
 from ._decisions import plot_permutation_test as plot_permutation_test
 from ._decisions import plot_utility_curve as plot_utility_curve
+from ._structure import plot_feature_map as plot_feature_map
+from ._structure import plot_rank_spectrum as plot_rank_spectrum
+from ._checks import plot_calibration as plot_calibration
+from ._checks import plot_traces as plot_traces
+from ._comparison import plot_comparison as plot_comparison
+from ._comparison import plot_missing_curve as plot_missing_curve
