@@ -14,3 +14,4 @@ from . import joint as joint
 from .joint._model import JointModel as JointModel
 from . import analysis as analysis
 from .analysis._compare import compare as compare
+from . import precision as precision

@@ -2,3 +2,4 @@ from ._diagnostics import ConvergenceWarning as ConvergenceWarning
 from ._model import JointModel as JointModel
 from ._simulation import SimulatedStudy as SimulatedStudy
 from ._simulation import simulate_study as simulate_study
+from ._network import Network as Network

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['New', 'Result', 'JointModel']
 
-# %% ../../nbs/joint/16_model.ipynb #c887b045
+# %% ../../nbs/joint/16_model.ipynb #862bad9a
 from collections.abc import Callable
 from functools import partial
 from numbers import Integral
@@ -23,6 +23,8 @@ from ._axes import mean_components, projections
 from ._diagnostics import monitored
 from ._fitting import Sampler
 from ._from_study import described, level_codes
+from ._graphs import feature_graph, partial_correlation_frame
+from ._network import Network, answer_network
 from mindmodels.joint._new_items import (
     mixed_probabilities,
     named_texts,
@@ -33,7 +35,7 @@ from ._posterior import People, map_people
 from ._structure import last_features, spectrum
 from ._topics import Topics
 
-# %% ../../nbs/joint/16_model.ipynb #219ad983
+# %% ../../nbs/joint/16_model.ipynb #b7c47cb1
 New: TypeAlias = pd.DataFrame | Study | None
 Result = TypeVar("Result")
 
@@ -372,6 +374,56 @@ class JointModel(Sampler):
     def _topics(self) -> Topics:
         check_is_fitted(self)
         return Topics.of(self._posterior, self.study_)
+
+    def graph(self, axis: str, *, fdr: float = 0.05, max_edges: int = 1_000_000) -> Any:
+        """Which people, items or measures belong together, as a networkx graph.
+
+        The graph is between latent features. For links between the answers, see `network`.
+
+        Parameters
+        ----------
+        axis : {"people", "items", "measures"}
+            The nodes.
+        fdr : float
+            The largest expected share of false edges. No edge is over four times as doubtful.
+        max_edges : int
+            A graph with more probable pairs than this is refused. 0 gives the groups alone.
+
+        Returns
+        -------
+        networkx.Graph
+            Edges have a signed `partial_correlation`, its size as `weight`, and a `probability`.
+            Nodes have a consensus `group` (-1 if isolated) and their `membership` of it; the same
+            are listed in ``graph.graph["groups"]`` and ``graph.graph["isolated"]``.
+        """
+        check_is_fitted(self)
+        return feature_graph(self.study_, self._posterior, axis, fdr, max_edges)
+
+    def partial_correlations(self, axis: str) -> pd.DataFrame:
+        """Posterior mean partial correlations between latent features, for up to 10,000 rows.
+
+        They shrink as a group grows, so do not choose edges by their size.
+
+        Parameters
+        ----------
+        axis : {"people", "items", "measures"}
+            The rows and columns of the result.
+        """
+        check_is_fitted(self)
+        return partial_correlation_frame(self.study_, self._posterior, axis)
+
+    def network(self, *, columns: list[Any] | None = None, level: float = 0.95) -> Network:
+        """Partial correlations of the latent answers, with intervals, adjusted for covariates.
+
+        Parameters
+        ----------
+        columns : list, optional
+            Up to 1,000 ordinal or real columns; by default, all. Only these are held fixed.
+        level : float
+            The probability that an interval holds.
+        """
+        table, _ = self._table(None)
+        return answer_network(self.study_, self._posterior, table, columns, level, self.progress)
 
     def to_datatree(self) -> Any:
         """The draws of the quantities in `diagnostics_`, as an xarray DataTree for ArviZ."""

@@ -15,7 +15,7 @@ from ..core._normal import Floats
 from ..core._row_streams import uniform
 from ._latent import Labels, Singles
 
-# %% ../../nbs/precision/03_split_merge.ipynb #0381eff0
+# %% ../../nbs/precision/03_split_merge.ipynb #318037a5
 @kernel(fastmath=FAST_SUMS)
 def community_sums(
     latent: Singles, labels: Labels, loadings: Floats, n_labels: int
@@ -36,14 +36,14 @@ def community_sums(
 
 
 @kernel(fastmath=FAST_SUMS)
-def _worth(cross: Floats, squares: float, more: Floats, times: float) -> float:
+def _worth(cross: Floats, squares: float, more: Floats, times: float, tau: float) -> float:
     """W(cross + times * more, squares)."""
     length = 0.0
     for k in range(cross.size):
         length += (cross[k] + times * more[k]) ** 2
-    return (length / (1 + squares) - cross.size * math.log(1 + squares)) / 2
+    return (length / (tau + squares) - cross.size * math.log(1 + squares / tau)) / 2
 
-# %% ../../nbs/precision/03_split_merge.ipynb #6d79012d
+# %% ../../nbs/precision/03_split_merge.ipynb #c5c61385
 @kernel(fastmath=FAST_SUMS)
 def _deal(
     latent: Singles,
@@ -52,6 +52,7 @@ def _deal(
     members: np.ndarray,  # the two founders come first
     sides: np.ndarray,  # 0 or 1 for each member; drawn where it is -1
     flip: float,  # multiplies the loadings of side 1
+    taus: tuple[float, float],  # of the two sides; the merged community has the first
     concentration: float,
     key: np.uint64,
 ) -> float:
@@ -64,8 +65,8 @@ def _deal(
         a = loadings[i] * (flip if side == 1 else 1.0)
         for k in range(row.size):
             row[k] = latent[i, k] - intercepts[k]
-        left = _worth(cross[0], squares[0] + a * a, row, a)
-        right = _worth(cross[1], squares[1] + a * a, row, a)
+        left = _worth(cross[0], squares[0] + a * a, row, a, taus[0])
+        right = _worth(cross[1], squares[1] + a * a, row, a, taus[1])
         if turn < 2:
             total += right if side else left
         else:
@@ -80,23 +81,24 @@ def _deal(
         worths[side] = right if side else left
         for k in range(row.size):
             cross[side, k] += a * row[k]
-    merged = _worth(cross[0], squares[0] + squares[1], cross[1], 1.0)
+    merged = _worth(cross[0], squares[0] + squares[1], cross[1], 1.0, taus[0])
     merged += math.lgamma(concentration + members.size) - math.lgamma(concentration + 1)
     return total + math.log(concentration) - merged
 
-# %% ../../nbs/precision/03_split_merge.ipynb #8b13b850
+# %% ../../nbs/precision/03_split_merge.ipynb #84a5d70d
 @kernel()
 def split_or_merge(
     latent: Singles,
     intercepts: Floats,
     labels: Labels,  # overwritten; 0 is no community
     loadings: Floats,  # overwritten
-    n_labels: int,
+    precisions: Floats,  # tau, for each label
     concentration: float,
     keys: np.ndarray,  # random bits, one number for each proposal
 ) -> None:
     """Metropolis-Hastings steps. The factors and weights must be drawn afresh afterwards."""
     members, sides = np.empty(labels.size, np.int64), np.empty(labels.size, np.int64)
+    n_labels = precisions.size
     used = np.empty(n_labels, np.int64)
     for key in keys:
         first, second = int(uniform(key, 0) * labels.size), int(uniform(key, 1) * labels.size)
@@ -121,8 +123,9 @@ def split_or_merge(
         if n_empty == 0:
             continue
         before = 1.0 if splitting else flip  # the deal sees the loadings of the merged state
+        taus = precisions[home], precisions[away]
         odds = math.log(n_empty) + _deal(
-            latent, intercepts, loadings, members[:size], sides, before, concentration, key
+            latent, intercepts, loadings, members[:size], sides, before, taus, concentration, key
         )
         if math.log(uniform(key, labels.size + 1)) < (odds if splitting else -odds):
             for turn in range(size):

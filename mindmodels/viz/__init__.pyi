@@ -8,3 +8,4 @@ from ._checks import plot_calibration as plot_calibration
 from ._checks import plot_traces as plot_traces
 from ._comparison import plot_comparison as plot_comparison
 from ._comparison import plot_missing_curve as plot_missing_curve
+from ._graphs import plot_graph as plot_graph

@@ -41,7 +41,7 @@ def statistics(state):
     found |= {
         "intercepts": prior.intercepts @ prior.intercepts,
         "intercepts by features": (values @ prior.intercepts).sum(),
-        "factors": (prior.factors**2).sum(),
+        "factors": np.log1p(prior.factors**2).sum(),
         "loadings": np.log1p(np.trace(covariance)),
         "rows that load": np.count_nonzero(loadings),
         "covariance by features": (np.tanh(covariance) * (values @ values.T)).sum(),
@@ -51,9 +51,9 @@ def statistics(state):
     if isinstance(prior, _communities.Communities):
         found["communities"] = loadings.shape[1]
         found["linked pairs"] = np.count_nonzero(covariance)
-        found["loadings against factors"] = (
-            np.log1p(prior.loadings**2) - np.log1p((prior.factors[prior.labels] ** 2).mean(axis=1))
-        ).sum()
+        found["tightness"] = np.log(prior.precisions).sum()
+        found["tightness by factors"] = prior.precisions @ (prior.factors**2).sum(axis=1)
+        found["sizes of loadings"] = ((np.abs(prior.loadings) - 1) ** 2 * (prior.labels > 0)).sum()
         found["weight of none"] = prior.weights[0]
         found["weights in use"] = prior.weights[prior.labels].sum()
     else:
@@ -67,6 +67,7 @@ def statistics(state):
 
 def z_scores(name, real, n_chains, monkeypatch):
     monkeypatch.setattr(_orthogonal, "N_FACTORS", 2)
+    monkeypatch.setattr(_communities, "CONCENTRATION", 0.3)  # so that five rows often split
 
     def draw_prior(rng):
         prior = PRIORS[name].draw(5, 3, rng)
@@ -86,9 +87,9 @@ def test_joint_distribution(name, real, monkeypatch):
 
 
 BREAKAGES = {
-    "the scale move forgets the loadings' Jacobian": (
-        ("communities", _communities, "_draw_scales"),
-        lambda right: lambda powers, *rest: right(powers * [[0], [1], [1]], *rest),
+    "the factors are shrunk too much": (
+        ("communities", _communities, "_draw_factors"),
+        lambda right: lambda *given: right(*given[:3], 1.3 * given[3], given[4]),
     ),
     "splits are favoured": (
         ("communities", _communities, "split_or_merge"),

@@ -1,0 +1,1 @@
+from ._simulate import simulate_groups as simulate_groups
