@@ -23,11 +23,11 @@ from ._interface import Features, Sums, update_prior
 from ._latent import FactorPrior, Labels, Singles, as_numbers
 from ._split_merge import community_sums, split_or_merge
 
-# %% ../../nbs/precision/04_communities.ipynb #8ffd8073
+# %% ../../nbs/precision/04_communities.ipynb #72f033e8
 MAX_COMMUNITIES = 64
 CONCENTRATION = 0.02  # of each community's weight; small, so that unneeded ones stay empty
 NONE_CONCENTRATION = 1.0
-LOADING_SD = 0.35
+LOADING_SD = 0.2
 TIGHTNESS_SHAPE, TIGHTNESS_RATE = 1.5, 4.0
 
 
