@@ -18,7 +18,7 @@ import pandas as pd
 
 from ._scales import labels_are_graded, scale_order
 
-# %% ../../nbs/data/01_columns.ipynb #5ff37e1d
+# %% ../../nbs/data/01_columns.ipynb #8c2288f9
 TYPES = ("ordinal", "categorical", "real", "covariate", "ignore")
 MAX_LEVELS = 500
 MAX_SCALE_POINTS = 11  # a rating from 0 to 10
@@ -58,6 +58,7 @@ DOUBTS = {
     "no answers": "these people are predicted from the others alone; drop their rows to omit them",
     "taken as missing": "now gaps; give missing= for these columns to decide otherwise",
     "unmatched": "kept, with gaps where a file lacks them; check the ids, or pass join='inner'",
+    "the President": "left out, since his positions are not votes",
     "clashing name": "both kept, under names that start with their file's",
 }
 

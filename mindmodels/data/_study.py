@@ -6,11 +6,12 @@
 __all__ = ['MAX_CELLS', 'MAX_COLUMNS', 'check_size', 'check_names', 'with_gaps', 'assemble', 'declare', 'StudyWarning', 'Study',
            'build_study']
 
-# %% ../../nbs/data/02_study.ipynb #9008f3e3
+# %% ../../nbs/data/02_study.ipynb #52fef518
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import fields, replace
+from textwrap import shorten
 from typing import Any
 
 import numpy as np
@@ -174,7 +175,7 @@ def _describe_table(
     data = assemble(cleaned, frame.index, frame.columns) if changed else frame.copy(deep=False)
     return data, columns, notes
 
-# %% ../../nbs/data/02_study.ipynb #85075a81
+# %% ../../nbs/data/02_study.ipynb #a889fae1
 class StudyWarning(UserWarning):
     """A guess about the data that could be wrong. The message says how to settle it."""
 
@@ -185,9 +186,11 @@ def _summarise(notes: Sequence[Note], columns: Mapping[Hashable, Column]) -> str
         groups[columns.get(note.column, Column()).questionnaire].append(note)
     parts = []
     for questionnaire, group in groups.items():
-        if len(notes) <= 8 or len(group) == 1:
+        if len(notes) <= 8 or len(group) == 1 or group[0].column is None:
             parts += [
-                note.detail if note.column is None else f"{note.column!r}: {note.detail}"
+                shorten(note.detail, 200)
+                if note.column is None
+                else f"{note.column!r}: {note.detail}"
                 for note in group
             ]
             continue
@@ -201,17 +204,17 @@ def _summarise(notes: Sequence[Note], columns: Mapping[Hashable, Column]) -> str
     return "; ".join(parts[:20]) + (f"; and {len(parts) - 20} more" if len(parts) > 20 else "")
 
 
-def _warn(notes: Sequence[Note], columns: Mapping[Hashable, Column]) -> None:
+def _warn(notes: Sequence[Note], columns: Mapping[Hashable, Column], stacklevel: int) -> None:
     lines = [
-        f"- {topic.capitalize()} ({advice}): {_summarise(found, columns)}"
+        f"- {topic[0].upper()}{topic[1:]} ({advice}): {_summarise(found, columns)}"
         for topic, advice in DOUBTS.items()
         if (found := [note for note in notes if note.topic == topic])
     ]
     if lines:
         message = "\n".join(["Check these guesses (all are in study.notes):", *lines])
-        warnings.warn(message, StudyWarning, stacklevel=4)
+        warnings.warn(message, StudyWarning, stacklevel=stacklevel)
 
-# %% ../../nbs/data/02_study.ipynb #d09d8157
+# %% ../../nbs/data/02_study.ipynb #c6e95469
 class Study:
     """A table with a row for each person, and the meaning of each column.
 
@@ -285,10 +288,14 @@ class Study:
             wording=wording,
             missing=missing,
         )
-        self._describe(frame, known, [])
+        self._describe(frame, known, [], stacklevel=4)
 
     def _describe(
-        self, frame: pd.DataFrame, known: Mapping[Hashable, Column], earlier: Sequence[Note]
+        self,
+        frame: pd.DataFrame,
+        known: Mapping[Hashable, Column],
+        earlier: Sequence[Note],
+        stacklevel: int,
     ) -> None:
         if frame.empty:
             raise ValueError(f"The table is empty: {len(frame)} rows, {frame.shape[1]} columns.")
@@ -299,9 +306,15 @@ class Study:
             if before.kind in "iub" and before != after
         }
         self.columns = _as_frame(list(columns.values()), Column).set_axis(frame.columns)
-        notes = [*earlier, *notes]
+        listed = {note.column for note in earlier if note.topic == "left out"}
+        listed |= {note.column for note in notes if note.topic == "id or free text"}
+        notes = [*earlier, *notes] + [
+            Note(name, "left out", column.why)
+            for name, column in columns.items()
+            if column.type == "ignore" and name not in listed
+        ]
         self.notes = _as_frame(notes, Note).astype({"count": int})
-        _warn(notes, columns)
+        _warn(notes, columns, stacklevel)
 
     def select(self, *, rows: Any = None, columns: Any = None) -> "Study":
         """A part of the study, in which every column keeps its type and levels.
@@ -373,5 +386,5 @@ def build_study(
 ) -> Study:
     """A study from a reader's table, with what the file said and what the reader did."""
     study = Study.__new__(Study)
-    study._describe(frame, known, notes)
+    study._describe(frame, known, notes, stacklevel=5)
     return study
