@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['clean_text', 'parse_cells']
 
-# %% ../../nbs/data/05_cells.ipynb #42196c57
+# %% ../../nbs/data/05_cells.ipynb #d22366d9
 import re
+import unicodedata
 from collections.abc import Collection, Hashable, Sequence
 from typing import Any
 
@@ -17,7 +18,7 @@ from ._columns import Note, listing, named_like_id
 from ._delimited import unguard
 from ._study import assemble
 
-# %% ../../nbs/data/05_cells.ipynb #b4d0c702
+# %% ../../nbs/data/05_cells.ipynb #b765b563
 _GAPS = {"", "na", "n/a", "n.a.", "nan", "null", "#n/a", "#null!", "<na>", ".", "missing"}
 # Among words these may be answers ("None" is a degree of pain); among numbers they are not.
 _GAPS_AMONG_NUMBERS = {"none", "nil", "?", "-", "--", "\u2013", "\u2014", "#div/0!", "#value!"}
@@ -33,9 +34,13 @@ def _number_pattern(point: str, group: str) -> re.Pattern[str]:
 _NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
 
 
+# Zero-width spaces go, and the full-width forms of East Asian keyboards become ASCII.
+_NARROW = {0x200B: None} | {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+
+
 def clean_text(cell: Any) -> str:
-    """The cell without stray spaces."""
-    return unguard(" ".join(str(cell).replace("\u200b", "").split()))
+    """The cell without stray spaces, and with one spelling of each accented letter."""
+    return unguard(" ".join(unicodedata.normalize("NFC", str(cell)).translate(_NARROW).split()))
 
 
 def _readings(texts: Sequence[str]) -> dict[str, np.ndarray]:

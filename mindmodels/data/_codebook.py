@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['write_codebook', 'code_reader', 'apply_codebook']
 
-# %% ../../nbs/data/06_codebook.ipynb #646119fa
+# %% ../../nbs/data/06_codebook.ipynb #e6e14969
 import re
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import replace
@@ -14,6 +14,7 @@ from typing import Any
 
 import pandas as pd
 
+from ._cells import clean_text
 from ._columns import Column, listing, plain
 from ._delimited import read_delimited, unguard, write_table
 from ._study import Study
@@ -56,16 +57,16 @@ def write_codebook(study: Study, path: str | Path) -> None:
     )
     write_table(table.set_axis(pd.Index(map(str, columns.index), name="column")), path)
 
-# %% ../../nbs/data/06_codebook.ipynb #9db98d80
+# %% ../../nbs/data/06_codebook.ipynb #dd15ef2d
 def code_reader(values: pd.Series) -> Callable[[Any], Any]:
     """A function from a code as written to the same code as this column holds it."""
     numeric = values.dtype.kind in "iuf"
     held = [] if numeric else [plain(value) for value in values.dropna().unique()]
-    exact = {str(value): value for value in held}
+    exact = {clean_text(value): value for value in held}
     folded = {text.casefold(): value for text, value in exact.items()}
 
     def read(code: Any) -> Any:
-        text = " ".join(str(plain(code)).split())
+        text = clean_text(plain(code))
         if numeric and re.fullmatch(r"[+-]?\d*\.?\d+(e[+-]?\d+)?", text):
             return plain(float(text))
         return exact.get(text, folded.get(text.casefold(), text))

@@ -18,7 +18,7 @@ from ._columns import Column, Note, listing, named_like_id, plain
 from ._formats import Source
 from ._study import check_size
 
-# %% ../../nbs/data/08_joins.ipynb #4d5f22ed
+# %% ../../nbs/data/08_joins.ipynb #4932ede4
 _PERSON = re.compile(
     r"((participant|subject|subj|sub|respondent|response|record|person|worker|study)[\W_]?)?id"
     r"|participant|subject|subj|respondent|worker|bids_name|icpsr|eid",
@@ -53,6 +53,8 @@ def index_by_id(source: Source, wanted: Sequence[Hashable]) -> list[str]:
             f"{ids.isna().argmax() + 1}). Fill or remove them, or pass id=False to read no ids."
         )
     ids = ids.map(lambda value: str(plain(value))).astype(object)
+    if ids.str.fullmatch(r"\d+[.,]0+").all():  # whole numbers that were saved as floats
+        ids = ids.str.replace(r"[.,]0+", "", regex=True)
     if re.fullmatch("(grand )?totals?|sum|mean|average", ids.iloc[-1], re.IGNORECASE):
         raise ValueError(f"the last row, {ids.iloc[-1]!r}, is not a person. Remove it.")
     frame, fields = source.frame.drop(columns=[name]), []

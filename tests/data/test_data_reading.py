@@ -180,3 +180,8 @@ def test_voteview_leaves_the_president_out(real_data):
         study = read_study(real_data / "senate110")
     assert study.data.shape == (102, 657) and study.data.sum().sum() == 40_123
     assert "Ford" in study.columns.loc[1, "wording"]
+
+
+def test_one_value_typed_in_several_ways_is_one_value(save):
+    data = read_study(save("id,town,n\n1.0,K\u00f6ln,\uff12\n2.0,Ko\u0308ln,2\n")).data
+    assert data.to_dict() == {"town": {1: "K\u00f6ln", 2: "K\u00f6ln"}, "n": {1: 2, 2: 2}}
