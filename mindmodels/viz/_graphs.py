@@ -18,15 +18,16 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from scipy.sparse.csgraph import shortest_path
 
-# %% ../../nbs/viz/03_graphs.ipynb #b1fcaaa2
+# %% ../../nbs/viz/03_graphs.ipynb #f31e61d3
 MAX_NODES = 1000
 
 
 def _positions(graph: Any, negative_edges_pull: bool) -> np.ndarray:
     signed = nx.to_numpy_array(graph, weight="partial_correlation")
     sizes = np.abs(signed) if negative_edges_pull else np.maximum(signed, 0)
-    paths = shortest_path(np.where(sizes > 0, 2 - sizes / (sizes.max() or 1), 0), directed=False)
-    paths[np.isinf(paths)] = paths[np.isfinite(paths)].max() + 2
+    lengths = (sizes > 0) / np.maximum(sizes / (sizes.max() or 1), 0.15)
+    paths = shortest_path(lengths, directed=False)
+    paths[np.isinf(paths)] = 1.2 * paths[np.isfinite(paths)].max() + 1
     distances = {i: dict(enumerate(row)) for i, row in enumerate(paths)}
     start = dict(enumerate(np.random.default_rng(0).normal(size=(len(paths), 2))))
     return np.array(
