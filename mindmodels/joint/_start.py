@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['normal_scores', 'Guess', 'first_guess', 'principal_directions', 'start_state', 'principal_components', 'adapt_rank']
 
-# %% ../../nbs/joint/07_start.ipynb #397c1cca
+# %% ../../nbs/joint/07_start.ipynb #1c3ea8d0
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +18,7 @@ from ..core._normal import Floats
 from ._state import Axis, Columns, Settings, State, axis_slices, cuts_from_gaps
 from ._table import Blocks, Table
 from ..precision._names import PRIORS
+from ..precision._patterns import column_pattern, people_pattern
 
 # %% ../../nbs/joint/07_start.ipynb #435f0fe4
 _IDLE = 0.35
@@ -84,9 +85,14 @@ def principal_directions(matrix: Floats, most: int) -> Floats:
     """The leading right singular vectors, as columns, with signs that depend on the data alone."""
     return randomized_svd(matrix, min(most, *matrix.shape), random_state=0, flip_sign=True)[2].T
 
-# %% ../../nbs/joint/07_start.ipynb #5e799b2b
+# %% ../../nbs/joint/07_start.ipynb #61af5c9b
 def _axis(
-    components: Floats, settings: Settings, sparse: bool, rng: np.random.Generator
+    components: Floats,
+    pattern: Floats | None,
+    finely: bool,
+    settings: Settings,
+    sparse: bool,
+    rng: np.random.Generator,
 ) -> tuple[Axis, Floats]:
     """Features that hold these components, and the directions in which they do."""
     K, rank = settings.n_features, components.shape[1]
@@ -95,19 +101,28 @@ def _axis(
         turn = np.eye(K, rank)
     eta = rng.standard_normal((len(components), K))
     eta += (components - eta @ turn) @ turn.T
+    if pattern is not None:
+        eta += pattern @ turn.T
     bits = np.abs(eta) > 0.7 if sparse else None if settings.features == "real" else eta > 0
     values = (eta > 0) - 0.5 if settings.features == "binary" else settings.feature_sd * eta
-    prior = PRIORS[settings.prior].start(values if bits is None else bits, rng)
+    if pattern is not None and bits is not None:
+        values /= max(eta.std(), 1)
+    # The Gaussians show finer groups than their signs: right for scales, too fine for people.
+    prior = PRIORS[settings.prior].start(eta if bits is None or finely else bits, rng)
     return Axis(values, bits, prior), turn
 
 
 def start_state(settings: Settings, data: Blocks, guess: Guess, rng: np.random.Generator) -> State:
     """A state from which a chain converges quickly."""
-    people, _ = _axis(guess.scores, settings, False, rng)
     K, columns = settings.n_features, {}
+    seeded = settings.prior == "communities" and settings.softness > 0 and settings.core != "sparse"
+    pattern = people_pattern(guess.scores, guess.sample, guess.latent, K, rng) if seeded else None
+    people, _ = _axis(guess.scores, pattern, False, settings, False, rng)
     regressors = np.hstack([people.values[guess.sample], data.design[guess.sample]])
     for name, where in axis_slices(data.layout).items():
-        axis, turn = _axis(guess.loadings[name], settings, settings.core == "sparse", rng)
+        loadings = guess.loadings[name]
+        pattern = column_pattern(loadings, guess.latent[:, where], K) if seeded else None
+        axis, turn = _axis(loadings, pattern, seeded, settings, settings.core == "sparse", rng)
         sums, ones = (
             RegressionSums.of(regressors, guess.latent[:, where]),
             np.ones(len(axis.values)),
