@@ -17,3 +17,5 @@ from .analysis._compare import compare as compare
 from . import precision as precision
 from .data._codebook import write_codebook as write_codebook
 from .data._reading import read_study as read_study
+from . import cca as cca
+from .cca._estimator import SparseCCA as SparseCCA
