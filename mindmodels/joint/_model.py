@@ -19,9 +19,9 @@ from ..data._encoding import decode
 from ..data._study import Study
 from ..ftm._summary import check_count
 from . import _predictions as predictions
-from ._axes import mean_components, projections
+from ._axes import component_names, leading, mean_components, projections
 from ._diagnostics import monitored
-from ._fitting import Sampler
+from ._effects import EffectMethods
 from ._from_study import described, level_codes
 from ._graphs import feature_graph, partial_correlation_frame
 from ._network import Network, answer_network
@@ -32,6 +32,7 @@ from mindmodels.joint._new_items import (
     templates_of,
 )
 from ._posterior import People, map_people
+from ._scores import ScoreMethods
 from ._structure import last_features, spectrum
 from ._topics import Topics
 
@@ -40,7 +41,7 @@ New: TypeAlias = pd.DataFrame | Study | None
 Result = TypeVar("Result")
 
 
-class JointModel(Sampler):
+class JointModel(ScoreMethods, EffectMethods):
     """One Bayesian model of ordinal, categorical and real columns, with gaps.
 
     People, items and measures each have binary features, which meet through a low-rank core.
@@ -222,12 +223,11 @@ class JointModel(Sampler):
         n_components : int, optional
             How many axes; by default, all that were fitted.
         """
-        directions = self._directions(n_components)
+        check_is_fitted(self)
+        directions = leading(self._axes, n_components)
         maps = projections(self._posterior, directions)
         chunks, index = self._map(partial(mean_components, maps=maps), new)
-        return pd.DataFrame(
-            np.vstack(chunks), index, self.explained_variance_ratio_.index[: directions.shape[1]]
-        )
+        return pd.DataFrame(np.vstack(chunks), index, component_names(directions.shape[1]))
 
     def fit_transform(self, study: Study | pd.DataFrame, y: None = None) -> pd.DataFrame:
         """`fit`, then the fitted people's scores."""
@@ -238,7 +238,7 @@ class JointModel(Sampler):
         """Each axis's share of the variance of the standardised hidden variables."""
         check_is_fitted(self)
         shares = self._axes.variances / len(self._axes.directions)
-        return pd.Series(shares, [f"component_{c + 1}" for c in range(len(shares))])
+        return pd.Series(shares, component_names(len(shares)))
 
     def rank_spectrum(self, *, level: float = 0.95) -> pd.DataFrame:
         """The share of the hidden variables' variance on each principal axis, draw by draw.
@@ -445,12 +445,6 @@ class JointModel(Sampler):
         table, index = self._table(new)
         options: Any = {"fitted": new is None, "n_jobs": self.n_jobs, "progress": self.progress}
         return map_people(function, self._posterior, table, **options), index
-
-    def _directions(self, n_components: int | None) -> np.ndarray:
-        most = len(self.explained_variance_ratio_)
-        if n_components is not None and n_components not in range(1, most + 1):
-            raise ValueError(f"n_components must be from 1 to {most}; got {n_components!r}.")
-        return self._axes.directions[:, :n_components]
 
     def _best_guesses(self, new: New, only_gaps: bool) -> pd.DataFrame:
         chunks, _ = self._map(predictions.best_guesses, new)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..data._study import Study
-from ._axes import standardised_loadings
+from ._axes import adjustment, standardised_loadings
 from ._from_study import latent_names
 from ._posterior import Posterior
 from ._predictions import tails
@@ -23,7 +23,7 @@ def spectrum(posterior: Posterior, level: float) -> pd.DataFrame:
     shares = np.zeros((len(draws), most))
     for row, draw in zip(shares, draws, strict=True):
         W, rank = standardised_loadings(draw, posterior.layout), draw.side.rank
-        values = np.linalg.eigvals(W.T @ W @ draw.covariance[:rank, :rank]).real
+        values = np.linalg.eigvals(W.T @ W @ adjustment(draw)[1]).real
         row[:rank] = np.sort(values.clip(0))[::-1][:most] / len(W)
     lower, upper = np.quantile(shares, quantiles, axis=0)
     index = pd.RangeIndex(1, most + 1, name="component")
