@@ -31,8 +31,8 @@ LONGER = {"n_warmup": 150, "n_draws": 100, "thin": 2}
 class Undiagnosed(mm.JointModel):
     """The same draws, without the diagnostics, which would cost a third of so short a fit."""
 
-    def _summarise(self, study, posterior, table):
-        self.study_, self._posterior, self.converged_ = study, posterior, float("nan")
+    def _summarise(self, run, table):
+        self.study_, self._posterior, self.converged_ = run.study, run.posterior, float("nan")
 
 
 def run(study, lengths, fractions, n_repeats):

@@ -19,3 +19,4 @@ from .data._codebook import write_codebook as write_codebook
 from .data._reading import read_study as read_study
 from . import cca as cca
 from .cca._estimator import SparseCCA as SparseCCA
+from .core._storage import load as load

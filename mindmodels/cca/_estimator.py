@@ -23,6 +23,7 @@ from ._modes import Plan, fit_modes, mean_correlations
 from ._views import Sample, view_name
 from ..core._parallel import single_threaded_blas
 from ..core._random import RandomState, streams
+from ..core._storage import Storable
 from ..data._images import BrainMask, is_image
 from ..projection._averaging import doubling
 from ..projection._evidence import SMOOTHNESSES
@@ -60,7 +61,7 @@ def is_list_of_views(items: Sequence[Any], count: int) -> bool:
     )
 
 # %% ../../nbs/cca/06_estimator.ipynb #cb03c511
-class SparseCCA(BaseEstimator):
+class SparseCCA(Storable, BaseEstimator):
     """Sparse probabilistic canonical correlation analysis of two or more views.
 
     Options that describe a view are tuples with an entry for each, such as

@@ -48,6 +48,11 @@ STORED_TYPES = {
     "multilabel.ThresholdRule": "multilabel._thresholds.ThresholdRule",
     "ProjectionRegressor": "projection._regressor.ProjectionRegressor",
     "projection.Solution": "projection._regressor.Solution",
+    "SparseCCA": "cca._estimator.SparseCCA",
+    "cca.Cleaner": "cca._views.Cleaner",
+    "cca.Confounds": "cca._views.Confounds",
+    "cca.FittedView": "cca._modes.FittedView",
+    "cca.Modes": "cca._modes.Modes",
 }
 _NAMES = {f"mindmodels.{place}": name for name, place in STORED_TYPES.items()}
 

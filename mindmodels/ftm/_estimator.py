@@ -21,6 +21,7 @@ from tqdm import tqdm
 from ..core._jit import kernel
 from ..core._parallel import parallel_map
 from ..core._random import RandomState, streams
+from ..core._storage import Storable
 from ._model import topic_names
 from ._new_texts import place_documents
 from ._sampler import TopicState, start_topics, update_topics
@@ -108,7 +109,7 @@ def _as_labels(questionnaires: Any, n_texts: int) -> list[str | None]:
     return [None if pd.isna(label) else str(label) for label in questionnaires]
 
 
-class FocusedTopicModel(TransformerMixin, BaseEstimator):
+class FocusedTopicModel(Storable, TransformerMixin, BaseEstimator):
     """A topic model for short texts, in which each text uses only a few of the topics.
 
     Parameters

@@ -6,23 +6,29 @@
 __all__ = ['Sampler']
 
 # %% ../../nbs/joint/15_fitting.ipynb #06a5f730
+import math
 import warnings
+from functools import partial
 from numbers import Integral, Real
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
 from ..bmf._real import choose_link
 from ..core._parallel import single_threaded_blas
-from ..core._random import RandomState, streams
+from ..core._random import RandomState, seed_sequence, streams
+from ..core._storage import Storable, StrPath, load, without_code, write
 from ..data._encoding import encode
 from ..data._study import Study
 from ..ftm._sampler import start_topics
 from ._axes import principal_axes_of
 from ._chains import Chain, Plan, n_bytes, progress_bar, run_chains, take_draw
+from ._checkpoints import Run, run_with_checkpoints, same_study
 from ._diagnostics import ConvergenceWarning, convergence, disagreement, monitored
 from ._from_study import documents_of, layout_of, table_of
 from ._posterior import Posterior
@@ -41,6 +47,7 @@ _CHOICES = {
 }
 _COUNTS = {"n_features": 1, "n_warmup": 0, "n_draws": 1, "thin": 1, "n_chains": 1}
 _MOST_FEATURES = 500
+_FREE_TO_CHANGE = {"n_draws", "memory_budget", "n_jobs", "progress"}  # when a run is continued
 
 
 def _checked_settings(options: dict[str, Any]) -> Settings:
@@ -63,9 +70,18 @@ def _checked_settings(options: dict[str, Any]) -> Settings:
     names = options["prior"], options["core"]
     return Settings(int(options["n_features"]), options["features"], float(softness), *names)
 
+
+def _essence(option: Any) -> Any:
+    """What two runs must share of an option. A generator has moved on since the first began."""
+    if hasattr(option, "get_params"):
+        return option.get_params() | {"dtype": None}
+    return option if isinstance(option, str | Real | None) else type(option)
+
 # %% ../../nbs/joint/15_fitting.ipynb #225ac6bc
-class Sampler(BaseEstimator):
+class Sampler(Storable, BaseEstimator):
     """The options of `JointModel`, and its `fit`."""
+
+    _unfinished: Run  # only in a model that was read from a checkpoint
 
     def __init__(
         self,
@@ -106,7 +122,14 @@ class Sampler(BaseEstimator):
         self.random_state = random_state
         self.progress = progress
 
-    def fit(self, study: Study | pd.DataFrame, y: None = None) -> Self:
+    def fit(
+        self,
+        study: Study | pd.DataFrame,
+        y: None = None,
+        *,
+        checkpoint: StrPath | None = None,
+        checkpoint_seconds: float = 60,
+    ) -> Self:
         """Draw from the posterior.
 
         Parameters
@@ -115,6 +138,13 @@ class Sampler(BaseEstimator):
             People by columns. A frame is taken as ``Study(frame)``.
         y : None
             Ignored; scikit-learn's pipelines pass it.
+        checkpoint : str or Path, optional
+            A file that keeps the run as it goes, at Ctrl-C and at SIGTERM, and at last holds the
+            fitted model. If it exists, the run goes on from it, to exactly the draws of an
+            uninterrupted run. The study and options must then be the same, though `n_draws` may
+            be larger.
+        checkpoint_seconds : float
+            The time between checkpoints. It is stretched if writing them is slow.
 
         Returns
         -------
@@ -122,20 +152,118 @@ class Sampler(BaseEstimator):
             The model itself.
         """
         settings = _checked_settings(self.get_params(deep=False))
+        if not isinstance(checkpoint_seconds, Real) or not 0 <= checkpoint_seconds <= math.inf:
+            raise ValueError(f"checkpoint_seconds must be at least 0; got {checkpoint_seconds!r}.")
         study = study if isinstance(study, Study) else Study(study)
         with single_threaded_blas():
-            posterior, table, data = self._start(study, settings)
-            plan = self._plan()
-            self._check_budget(posterior, data, plan)
-            with progress_bar(posterior.chains, plan, self.progress) as bar:
-                chains = run_chains(
-                    posterior.chains, data, posterior.documents, plan, self.n_jobs, bar
+            run = self._stored_run(checkpoint, study)
+            if run is None:
+                seed = seed_sequence(self.random_state)
+                posterior, table, data = self._start(study, settings, seed)
+                entropy = None if seed.spawn_key else seed.entropy
+                run = Run(study, posterior, self._plan(), entropy)  # type: ignore[arg-type]
+            else:
+                run, table, data = self._taken_up(run, self.n_draws)
+            return self._finish(run, table, data, checkpoint, checkpoint_seconds)
+
+    def resume(self, *, checkpoint: StrPath | None = None) -> Self:
+        """Finish a run that `mindmodels.load` has read from a checkpoint.
+
+        Parameters
+        ----------
+        checkpoint : str or Path, optional
+            Where to go on keeping the run: usually the file that it came from.
+
+        Returns
+        -------
+        JointModel
+            The model itself.
+        """
+        return self.extend(0, checkpoint=checkpoint)
+
+    def extend(self, n_draws: int, *, checkpoint: StrPath | None = None) -> Self:
+        """Run the chains further. The result is that of a fit with the larger `n_draws`.
+
+        Parameters
+        ----------
+        n_draws : int
+            How many more draws each chain keeps.
+        checkpoint : str or Path, optional
+            As in `fit`. It may be new, or hold this same run.
+
+        Returns
+        -------
+        JointModel
+            The model itself.
+        """
+        if not isinstance(n_draws, Integral) or n_draws < 0:
+            raise ValueError(f"n_draws must be a whole number, at least 0; got {n_draws!r}.")
+        run = self._run()
+        total = run.plan.n_draws + n_draws
+        stored = self._stored_run(checkpoint, run.study)
+        if stored and stored.posterior.seed != run.posterior.seed:
+            raise ValueError(f"{checkpoint} holds another run. Choose another file.")
+        with single_threaded_blas():
+            return self._finish(*self._taken_up(stored or run, total), checkpoint, 60)
+
+    def _run(self) -> Run:
+        if hasattr(self, "_unfinished"):
+            return self._unfinished
+        check_is_fitted(self)
+        return Run(self.study_, self._posterior, self._fitted_plan, self.seed_)
+
+    def _stored_run(self, checkpoint: StrPath | None, study: Study) -> Run | None:
+        """The run in the file, if there is a file. Any other content is refused, not replaced."""
+        if checkpoint is None or not Path(checkpoint).expanduser().exists():
+            return None
+        stored, advice = load(checkpoint), "To start afresh, remove it or choose another file."
+        if not isinstance(stored, Sampler) or not same_study(stored._run().study, study):
+            raise ValueError(f"{checkpoint} holds a fit to other data. {advice}")
+        before, now = (without_code(model)[0].get_params(deep=False) for model in (stored, self))
+        for name in sorted(now.keys() - _FREE_TO_CHANGE):
+            if _essence(before[name]) != _essence(now[name]):
+                raise ValueError(
+                    f"{checkpoint} was run with {name}={before[name]!r}, not {now[name]!r}. "
+                    + advice
                 )
-            posterior.chains = chains
-            self._summarise(study, posterior, table)
+        return stored._run()
+
+    def _taken_up(self, run: Run, n_draws: int) -> tuple[Run, Table, Blocks]:
+        if n_draws < (kept := max(len(chain.draws) for chain in run.posterior.chains)):
+            raise ValueError(f"The run has {kept} draws already, so n_draws cannot be {n_draws}.")
+        allowance = 1e6 * self.memory_budget / (len(run.posterior.chains) * n_draws)
+        run = run.continued(Plan(run.plan.n_warmup, n_draws, run.plan.thin, allowance))
+        table = table_of(encode(run.study), run.posterior.layout, run.posterior.links)
+        return run, table, into_blocks(table, run.posterior.masks)
+
+    def _finish(
+        self, run: Run, table: Table, data: Blocks, checkpoint: StrPath | None, seconds: float
+    ) -> Self:
+        self._check_budget(run.posterior, data, run.plan)
+        chains, documents = run.posterior.chains, run.posterior.documents
+        with progress_bar(chains, run.plan, self.progress) as bar:
+            if checkpoint is None or not run.sweeps_left:
+                run = run.with_chains(
+                    run_chains(chains, data, documents, run.plan, self.n_jobs, bar)
+                )
+            else:
+                keep = partial(self._keep_unfinished, checkpoint)
+                run = run_with_checkpoints(run, data, self.n_jobs, bar, keep, seconds)
+        self._summarise(run, table)
+        if checkpoint is not None:
+            write(without_code(self)[0], checkpoint)
+        if not self.converged_:
+            warnings.warn(str(disagreement(self.diagnostics_)), ConvergenceWarning, stacklevel=3)
         return self
 
-    def _start(self, study: Study, settings: Settings) -> tuple[Posterior, Table, Blocks]:
+    def _keep_unfinished(self, path: StrPath, run: Run) -> None:
+        model = type(self)(**self.get_params(deep=False) | {"n_draws": run.plan.n_draws})
+        model._unfinished = run
+        write(without_code(model)[0], path)
+
+    def _start(
+        self, study: Study, settings: Settings, seed: RandomState
+    ) -> tuple[Posterior, Table, Blocks]:
         encoded = encode(study)
         layout = layout_of(study, encoded, self.cut_points)
         if not len(layout.owners):
@@ -146,7 +274,7 @@ class Sampler(BaseEstimator):
         has_topics = self.use_wording and settings.features != "real" and settings.core != "sparse"
         documents, words = documents_of(study, self.vectorizer) if has_topics else (None, [])
         guess, chains = first_guess(table, data, settings.n_features), []
-        afterwards, *generators = streams(self.random_state, 1 + self.n_chains)
+        afterwards, *generators = streams(seed, 1 + self.n_chains)
         for rng in generators:
             state = start_state(settings, data, guess, rng)
             if documents is not None:
@@ -154,8 +282,8 @@ class Sampler(BaseEstimator):
                     documents, state.columns["items"].axis.seen_by_prior, rng
                 )
             chains.append(Chain(state, rng))
-        seed = int(afterwards.integers(2**63))
-        parts = settings, layout, links, data.masks, data.order, documents, words, chains, seed
+        later = int(afterwards.integers(2**63))
+        parts = settings, layout, links, data.masks, data.order, documents, words, chains, later
         return Posterior(*parts), table, data
 
     def _plan(self) -> Plan:
@@ -166,22 +294,24 @@ class Sampler(BaseEstimator):
         least = n_bytes(take_draw(posterior.chains[0].state, data, allowance=0))
         if least > plan.allowance:
             raise ValueError(
-                f"{self.n_chains * self.n_draws:,} draws of these columns may need "
+                f"{len(posterior.chains) * plan.n_draws:,} draws of these columns may need "
                 f"{self.memory_budget * least / plan.allowance:,.1f} MB, and memory_budget is "
                 f"{self.memory_budget:,} MB. Raise it, or lower n_draws and raise thin."
             )
 
-    def _summarise(self, study: Study, posterior: Posterior, table: Table) -> None:
-        self.study_, self._posterior = study, posterior
-        self._axes = principal_axes_of(posterior, table, self.n_jobs)
-        self.diagnostics_ = convergence(monitored(posterior, table))
-        doubt = disagreement(self.diagnostics_)
-        self.converged_ = doubt is None
-        if doubt:
-            warnings.warn(doubt, ConvergenceWarning, stacklevel=3)
+    def _summarise(self, run: Run, table: Table) -> None:
+        # The slow steps come first, so that an interruption leaves the model as it was.
+        axes = principal_axes_of(run.posterior, table, self.n_jobs)
+        diagnostics = convergence(monitored(run.posterior, table))
+        self.study_, self._posterior, self._axes = run.study, run.posterior, axes
+        self.diagnostics_, self.converged_ = diagnostics, disagreement(diagnostics) is None
+        self._fitted_plan, self.n_draws, self.seed_ = run.plan, run.plan.n_draws, run.seed
+        vars(self).pop("_unfinished", None)
 
     def _table(self, new: pd.DataFrame | Study | None) -> tuple[Table, pd.Index]:
         """The fitted people or new ones on the sampler's scale, and their labels."""
+        if hasattr(self, "_unfinished"):
+            raise NotFittedError("This run was stopped before its end. Finish it with resume().")
         check_is_fitted(self)
         encoded = encode(self.study_, new)
         if not len(encoded.index):

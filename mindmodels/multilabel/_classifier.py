@@ -22,6 +22,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..core._parallel import parallel_map
 from ..core._random import RandomState, seed_sequence
+from ..core._storage import Storable
 from ._actions import as_weights
 from ._metrics import Metric, as_metric, check_average
 from mindmodels.multilabel._scorers import (
@@ -84,7 +85,7 @@ def _gives_probabilities(classifier: Any) -> bool:
     return fitted_to_matrix and (inner is None or hasattr(inner, "predict_proba"))
 
 # %% ../../nbs/multilabel/10_classifier.ipynb #bf82a432
-class MultilabelClassifier(ClassifierMixin, BaseEstimator):
+class MultilabelClassifier(Storable, ClassifierMixin, BaseEstimator):
     """Scores for each label, cut at the threshold that is best for a metric.
 
     Parameters

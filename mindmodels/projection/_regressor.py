@@ -20,6 +20,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..core._parallel import parallel_map, single_threaded_blas
 from ..core._random import RandomState, streams
+from ..core._storage import Storable
 from ..data._images import BrainMask
 from ._averaging import doubling, fit_budget, fit_by_evidence
 from ._evidence import SMOOTHNESSES, Regression
@@ -148,7 +149,7 @@ def _resampled_support(rng: Any, X: Floats, y: Floats, groups: Indices, recipe: 
     return solve(X[rows], y[rows], recipe, rng)[0].support
 
 # %% ../../nbs/projection/08_regressor.ipynb #f435edcd
-class ProjectionRegressor(RegressorMixin, BaseEstimator):
+class ProjectionRegressor(Storable, RegressorMixin, BaseEstimator):
     """Sparse, optionally smooth Bayesian linear regression by information projection.
 
     The noise, the scale of the prior and its smoothness are estimated from the data.
