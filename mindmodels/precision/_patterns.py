@@ -15,14 +15,21 @@ from sklearn.mixture import GaussianMixture
 from ..core._normal import Floats
 
 # %% ../../nbs/precision/07_patterns.ipynb #f00b3720
+def _squares(components: Floats, table: Floats) -> Floats:
+    return ((components.T @ table) ** 2).sum(axis=1) / ((components**2).sum(axis=0) + 1e-12)
+
+
+def _edge(variance: float, shape: tuple[int, ...]) -> float:
+    return float(max(variance, 0) * np.sqrt(shape).sum() ** 2)
+
+
 def signal_sizes(components: Floats, table: Floats) -> Floats:
     """How far each component stands above the noise. Both arguments have the axis's rows."""
-    (n_rows, n_others), lengths = table.shape, (components**2).sum(axis=0) + 1e-12
-    squares, total = ((components.T @ table) ** 2).sum(axis=1) / lengths, (table**2).sum()
+    (n_rows, n_others), squares, total = table.shape, _squares(components, table), (table**2).sum()
     n_real, most = 0, min(n_rows, n_others) // 2
     for _ in range(5):
         variance = (total - squares[:n_real].sum()) / ((n_rows - n_real) * (n_others - n_real))
-        edge = 1.06 * max(variance, 0) * (np.sqrt(n_rows) + np.sqrt(n_others)) ** 2
+        edge = 1.06 * _edge(variance, table.shape)
         n_real = min(int((squares > edge).sum()), most)
     return np.sqrt(np.maximum(squares - edge, 0)) * (np.arange(len(squares)) < n_real)
 
@@ -33,7 +40,13 @@ def _with_variance(pattern: Floats, variance: float) -> Floats:
 # %% ../../nbs/precision/07_patterns.ipynb #e0d137f1
 def column_pattern(loadings: Floats, latent: Floats, n_features: int) -> Floats:
     """For items or measures, from their principal axes and the people's rough hidden values."""
-    sizes = signal_sizes(loadings, (latent - latent.mean(axis=0)).T)
+    table = (latent - latent.mean(axis=0)).T
+    sizes, squares = signal_sizes(loadings, table), _squares(loadings, table) + 1e-12
+    most = min(np.count_nonzero(sizes), len(sizes) - 1)
+    fewest = max(1, (squares > _edge((table**2).mean(), table.shape)).sum())
+    if fewest < most:
+        n_major = fewest + np.argmax((squares[:-1] / squares[1:])[fewest - 1 : most])
+        sizes = np.sqrt(np.maximum(squares - squares[n_major:].max(), 0))
     return _with_variance(loadings * np.sqrt(sizes), 2.0 * n_features)
 
 # %% ../../nbs/precision/07_patterns.ipynb #558a3b58

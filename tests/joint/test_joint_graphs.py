@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import adjusted_rand_score
 
 import mindmodels as mm
 
@@ -76,3 +77,11 @@ def test_what_cannot_be_drawn_is_refused():
     for message, call in refusals.items():
         with pytest.raises(ValueError, match=message):
             call()
+
+
+def test_minor_components_do_not_cut_the_big_five_into_pairs(real_data):
+    bfi = mm.datasets.load_bfi()
+    options = {"n_warmup": 10, "n_draws": 10, "thin": 1, "n_chains": 1, "progress": False}
+    graph = mm.JointModel(random_state=0, **options).fit(bfi.answers).graph("items")
+    found = [graph.nodes[item]["group"] for item in bfi.answers]
+    assert adjusted_rand_score(bfi.dictionary["trait"], found) > 0.85
