@@ -18,6 +18,7 @@ from mindmodels.joint._axes import (
     adjustment,
     leading,
     loading_draws,
+    matrix_root,
     projections,
     standardised_weights,
 )
@@ -33,13 +34,8 @@ def whole_effects(draw: Draw, layout: Layout, n_people: int, rng: np.random.Gene
     rank, (slopes, covariance) = draw.side.rank, adjustment(draw)
     weights = standardised_weights(draw, layout)[0]
     spread = np.linalg.pinv(n_people * draw.covariance[rank + 1 :, rank + 1 :], hermitian=True)
-    luck = _root(spread) @ rng.standard_normal(slopes.shape) @ _root(covariance)
+    luck = matrix_root(spread) @ rng.standard_normal(slopes.shape) @ matrix_root(covariance)
     return weights[:, rank + 1 :] + weights[:, :rank] @ (slopes + luck).T
-
-
-def _root(covariance: Floats) -> Floats:
-    values, vectors = np.linalg.eigh(covariance)
-    return (vectors * np.sqrt(values.clip(0))) @ vectors.T
 
 # %% ../../nbs/joint/43_effects.ipynb #88d99deb
 def beyond(effects: Floats, loadings: Floats) -> Floats:
