@@ -121,7 +121,7 @@ def _prepare(raw: Floats, design: Floats, dof: int, plan: Plan, position: int) -
     needed = plan.n_components + (n_private or 0) + 1
     found, rescale = spectrum(X, dof, needed), np.ones(X.shape[1])
     gram = found.gram
-    if n_private != 0 and found.n_factors and (scale := unique_scale(X, found)) is not None:
+    if n_private != 0 and (scale := unique_scale(found)) is not None:
         X /= scale.astype(X.dtype)
         found, rescale = spectrum(X, dof, needed), scale
     if len(found.values) < needed - 1:

@@ -13,6 +13,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 from scipy import sparse
 
 from ..data._images import BrainMask
@@ -63,9 +64,7 @@ def align(tables: dict[str, Any]) -> tuple[dict[str, Any], pd.Index | None, dict
 def _numbers(table: Any, name: str) -> Floats:
     if isinstance(table, pd.DataFrame | pd.Series):
         frame = pd.DataFrame(table)
-        if text := [
-            c for c, kind in frame.dtypes.items() if not pd.api.types.is_numeric_dtype(kind)
-        ]:
+        if text := [c for c, kind in frame.dtypes.items() if not is_numeric_dtype(kind)]:
             raise ValueError(f"{name} has columns that are not numbers: {text[:5]}.")
         single = (frame.dtypes == np.float32).all()
         table = frame.to_numpy(np.float32 if single else np.float64, na_value=np.nan)
@@ -84,6 +83,10 @@ def _confound_table(confounds: Any) -> pd.DataFrame:
             f"confounds are missing or infinite in {bad.sum()} rows, such as "
             f"{frame.index[bad][:3].tolist()}. Fill them in, or leave those rows out."
         )
+    if frame.columns.has_duplicates:
+        raise ValueError(f"confounds repeat a column name: {list(frame)}.")
+    for name in frame.select_dtypes(["datetime", "datetimetz"]):
+        frame[name] = frame[name].map(pd.Timestamp.timestamp)  # a drift, not a level for each date
     return frame
 
 
@@ -163,6 +166,8 @@ class Cleaner:
             block -= design @ fitted if len(fitted) > 1 else fitted
             filled = np.nan_to_num(block) if gaps else block
             spread = np.sqrt(np.einsum("ij,ij->j", filled, filled) / counts.clip(1))
+            if not np.isfinite(spread).all():
+                raise ValueError(f"{name} has values too large to square. Change their units.")
             spread[spread <= resolution * abs(fitted).sum(axis=0)] = np.inf
             np.multiply(block, 1 / spread, out=cleaned[:, columns], casting="same_kind")
             slopes[:, columns], scale[columns] = fitted, spread
@@ -187,25 +192,46 @@ def _refuse_infinity(block: Floats, name: str, first_column: int) -> None:
 class Confounds:
     """How the confounds become columns. Each level of a text or categorical one gets its own."""
 
-    names: list[str]
-    coded: list[str]
+    levels: dict[str, list[Any] | None]  # None for a number
     centre: Floats
     scale: Floats
 
     @classmethod
     def fit(cls, table: pd.DataFrame) -> Self:
         """From the training rows. A confound that does not vary there is ignored."""
-        coded = pd.get_dummies(table) if table.shape[1] else table
-        values = coded.to_numpy(np.float64)
+        levels = {
+            str(name): None if is_numeric_dtype(column) else column.unique().tolist()
+            for name, column in table.items()
+        }
+        values = _coded(table, levels)
         scale = np.where(np.ptp(values, axis=0) > 0, values.std(axis=0), np.inf)
-        return cls(list(table), list(coded), values.mean(axis=0), scale)
+        return cls(levels, values.mean(axis=0), scale)
 
     def design(self, table: pd.DataFrame) -> Floats:
-        """A column of ones, then the confounds. An unseen level counts as none of the others."""
-        if set(table) != set(self.names):
+        """A column of ones, then the confounds."""
+        if set(table) != set(self.levels):
             raise ValueError(
-                f"The model was fitted with confounds {self.names}; got {list(table)}."
+                f"The model was fitted with confounds {list(self.levels)}; got {list(table)}."
             )
-        coded = pd.get_dummies(table) if table.shape[1] else table
-        values = coded.reindex(columns=self.coded, fill_value=0).to_numpy(np.float64)
-        return np.c_[np.ones(len(values)), (values - self.centre) / self.scale]
+        return np.c_[np.ones(len(table)), (_coded(table, self.levels) - self.centre) / self.scale]
+
+
+def _coded(table: pd.DataFrame, levels: dict[str, list[Any] | None]) -> Floats:
+    columns = [np.empty((len(table), 0))]
+    for name, known in levels.items():
+        column = table[name]
+        if known is None:
+            if not is_numeric_dtype(column):
+                raise ValueError(f"Confound {name!r} was numeric in training; got {column.dtype}.")
+            columns.append(column.to_numpy(np.float64)[:, None])
+            continue
+        codes = pd.Index(known).get_indexer(pd.Index(column.tolist()))
+        if (codes < 0).any():
+            warnings.warn(
+                f"Confound {name!r} has levels that no training row had, such as "
+                f"{column[codes < 0].unique().tolist()[:3]}. Their effects cannot be removed, and "
+                "can inflate a held-out correlation.",
+                stacklevel=2,
+            )
+        columns.append(codes[:, None] == np.arange(len(known)))
+    return np.hstack(columns)

@@ -1,0 +1,276 @@
+"""SparseCCA: recovery, what its numbers mean, labels, images and degenerate input."""
+
+import pickle
+
+import nibabel
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import sparse
+from sklearn.model_selection import GridSearchCV
+from sklearn.utils import estimator_checks
+
+from mindmodels import SparseCCA
+from mindmodels.cca import probabilistic_cca
+from mindmodels.projection import mask_adjacency
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+
+
+def views(seed=0, n=120, sizes=(12, 60), private=0.0):
+    """The first four features of each view share a score."""
+    rng = np.random.default_rng(seed)
+    shared = rng.normal(size=(n, 1))
+    return [
+        shared * (np.arange(size) < 4)
+        + private * rng.normal(size=(n, 1)) * rng.normal(size=size)
+        + rng.normal(size=(n, size))
+        for size in sizes
+    ]
+
+
+def frames():
+    people = [f"sub-{i}" for i in range(120)]
+    return [pd.DataFrame(v, people).add_prefix(p) for v, p in zip(views(), "xy", strict=True)]
+
+
+def selected(model, component=0):
+    return [np.flatnonzero(np.asarray(mask)[:, component]).tolist() for mask in model.support_]
+
+
+def standard(table):
+    return (table - table.mean(axis=0)) / table.std(axis=0)
+
+
+def with_gaps(table, share, seed=0):
+    return np.where(np.random.default_rng(seed).random(table.shape) < share, np.nan, table)
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        estimator_checks.check_parameters_default_constructible,
+        estimator_checks.check_no_attributes_set_in_init,
+        estimator_checks.check_get_params_invariance,
+        estimator_checks.check_set_params,
+    ],
+)
+def test_scikit_learn_conventions(check):
+    check("SparseCCA", SparseCCA())
+
+
+def test_grid_search_and_pickle():
+    X, Y = views()
+    search = GridSearchCV(SparseCCA(), {"k": [1, 4]}, cv=2).fit(X, Y)
+    assert search.best_params_ == {"k": 4}
+    assert pickle.loads(pickle.dumps(search)).score(X, Y) == search.score(X, Y)
+
+
+@pytest.mark.parametrize("k", [4, "auto", ([1, 2, 4], 4)])
+@pytest.mark.parametrize("private", [0, 1])
+def test_finds_the_support(k, private):
+    model = SparseCCA(k=k, cv=3, random_state=0).fit(views(n=300, sizes=(40, 60), private=private))
+    assert all(abs(w[:4]).min() > 2 * abs(w[4:]).max() for w in model.weights_)
+    assert model.k_.max() <= 8
+    assert model.n_private_ == [private] * 2
+
+
+@settings(max_examples=20)
+@given(
+    seed=st.integers(0, 10_000),
+    n_components=st.integers(1, 3),
+    n_views=st.integers(2, 3),
+    n_private=st.sampled_from([0, 1, "auto"]),
+    missing=st.sampled_from([0, 0.2]),
+    structure=st.sampled_from([None, "adjacency", "feature_groups"]),
+)
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_objective_never_falls(seed, n_components, n_views, n_private, missing, structure):
+    tables = [with_gaps(v, missing, seed) for v in views(seed, 40, (12, 30, 8)[:n_views], 0.7)]
+    described = {"adjacency": mask_adjacency(np.ones(30)), "feature_groups": np.arange(30) // 3}
+    options = {structure: (None, described[structure], None)[:n_views]} if structure else {}
+    model = SparseCCA(n_components, k=6, n_private=n_private, tol=0, max_iter=6, **options)
+    history = model.fit(tables).objective_history_
+    assert len(history) > 1 and np.diff(history).min() > -1e-8
+    assert (model.k_ == 6).all()
+    assert np.isfinite(model.transform(tables)).all()
+
+
+def test_named_quantities_are_what_they_say():
+    X, Y = views(private=1)
+    model = SparseCCA(2, k=4).fit(X, Y)
+    scores = model.transform(X, Y)
+    assert np.allclose(scores, model.scores_) and np.allclose(np.std(scores, axis=1), 1)
+    for v, table in enumerate(map(standard, (X, Y))):
+        assert np.allclose(table @ model.filters_[v], scores[v])
+        assert np.allclose(table.T @ scores[v] / 120, model.loadings_[v])
+        assert np.allclose(table.T @ scores[1 - v] / 120, model.cross_loadings_[v])
+        explained = np.mean((table.T @ scores[v] / 120) ** 2, axis=0)
+        assert np.allclose(model.explained_variance_ratio_[v], explained)
+    assert np.allclose(model.correlations_, np.mean(scores[0] * scores[1], axis=0))
+    assert model.correlations_[0] >= model.correlations_[1]
+    cross = standard(X).T @ standard(Y)
+    u, v = (loadings / np.linalg.norm(loadings, axis=0) for loadings in model.loadings_)
+    shares = np.diag(u.T @ cross @ v) ** 2 / np.sum(cross**2)
+    assert np.allclose(model.explained_covariance_ratio_, shares)
+
+
+@settings(max_examples=10)
+@given(st.integers(0, 1000))
+def test_signs_survive_reordering_and_new_units(seed):
+    (X, Y), rng = views(seed, private=0.7), np.random.default_rng(seed)
+    rows, columns, units = rng.permutation(120), rng.permutation(60), 10 ** rng.uniform(-5, 5, 60)
+    plain = SparseCCA(k=4).fit(X, Y)
+    moved = SparseCCA(k=4).fit(X[rows] + 100, (Y * units)[rows][:, columns])
+    assert np.allclose(moved.x_weights_, plain.x_weights_, atol=1e-6)
+    assert np.allclose(moved.y_weights_, plain.y_weights_[columns], atol=1e-6)
+
+
+def test_without_a_budget_it_nears_classical_cca():
+    X, Y = views(n=2000, sizes=(6, 8))
+    classical = probabilistic_cca(X, Y).correlations
+    assert SparseCCA(k=None).fit(X, Y).correlations_ == pytest.approx(classical, abs=0.005)
+
+
+def test_two_components_are_kept_apart():
+    first, second = views(0, 300, (12, 30)), views(1, 300, (12, 30))
+    model = SparseCCA(2, k=4).fit([np.hstack(pair) for pair in zip(first, second, strict=True)])
+    assert sorted(selected(model, c) for c in (0, 1)) == [
+        [[0, 1, 2, 3], [0, 1, 2, 3]],
+        [[12, 13, 14, 15], [30, 31, 32, 33]],
+    ]
+
+
+def test_three_views_with_gaps():
+    tables = views(n=400, sizes=(12, 60, 20))
+    model = SparseCCA().fit([with_gaps(v[:200], 0.2, seed) for seed, v in enumerate(tables)])
+    assert all(support[:4].all() and support[4:].sum() <= 1 for support in model.support_)
+    new = [table[200:] for table in tables]
+    assert model.score(new) > 0.72  # 0.8 with the true weights
+    assert model.score([with_gaps(v, 0.2, seed) for seed, v in enumerate(new)]) > 0.65
+    from_two, from_one = (model.predict([new[0], other, None], view=2) for other in (new[1], None))
+    assert np.mean((from_two - new[2])[:, :4] ** 2) < np.mean((from_one - new[2])[:, :4] ** 2)
+
+
+def test_groups_are_taken_whole():
+    model = SparseCCA(k=(4, 7), feature_groups=(None, np.arange(60) // 6)).fit(views())
+    assert selected(model)[1] == list(range(6))
+
+
+def test_prediction_is_regression_on_scores_and_confounds():
+    X, Y = frames()
+    age = pd.Series(np.linspace(20, 70, 120), X.index, name="age")
+    Y = 10 * Y.add(age, axis=0)
+    model = SparseCCA(k=4).fit(X, Y, confounds=age)
+    design = np.c_[np.ones(120), age, model.scores_[0]]
+    predicted = model.predict(X, confounds=age)
+    assert np.allclose(predicted, design @ np.linalg.lstsq(design, Y)[0])
+    assert predicted.index.equals(Y.index) and predicted.columns.equals(Y.columns)
+    assert model.predict(Y=Y, confounds=age).columns.equals(X.columns)
+
+
+def test_new_rows_have_no_say_in_each_others_scores():
+    X, Y = views(private=1)
+    confounds = pd.DataFrame({"age": np.arange(120.0), "site": list("abc") * 40})
+    model = SparseCCA().fit(X[:90], Y[:90], confounds=confounds[:90])
+    new = with_gaps(X[90:], 0.1)
+    together = model.transform(new, confounds=confounds[90:])
+    assert np.allclose(model.transform(new[:1], confounds=confounds[90:91]), together[:1])
+
+
+def test_confounds_that_changed_are_reported():
+    X, Y = views()
+    site = pd.DataFrame({"site": pd.Categorical([1, 2, 3] * 40), "age": np.arange(120)})
+    model = SparseCCA(k=4).fit(X, Y, confounds=site)
+    assert np.allclose(model.transform(X, confounds=site.astype(float)), model.scores_[0])
+    with pytest.warns(UserWarning, match=r"'site'.*\[4\]"):
+        model.transform(X, confounds=site.assign(site=4))
+    with pytest.raises(ValueError, match="'age' was numeric"):
+        model.transform(X, confounds=site.assign(age="old"))
+    with pytest.raises(ValueError, match="fitted with confounds"):
+        model.transform(X)
+
+
+def test_frames_are_matched_by_label():
+    X, Y = frames()
+    with pytest.warns(UserWarning, match="sub-0"):
+        model = SparseCCA(k=4).fit(X[:-1], Y[:0:-1])
+    assert model.unmatched_ == {"X": ["sub-0"], "Y": ["sub-119"]}
+    pd.testing.assert_frame_equal(model.y_weights_, SparseCCA(k=4).fit(X[1:-1], Y[1:-1]).y_weights_)
+    assert model.x_loadings_.index.equals(X.columns)
+    pd.testing.assert_frame_equal(model.transform(X.iloc[1:-1, ::-1]), model.scores_[0])
+
+
+def test_a_mask_gives_a_spatial_prior_and_an_image():
+    rng, patch = np.random.default_rng(0), np.zeros((10, 10, 4))
+    patch[2:5, 4:8, 1:3] = 1
+    shared = rng.normal(size=100)
+    traits = shared[:, None] * [2, 2, 2, 0, 0] + rng.normal(size=(100, 5))
+    values = 0.25 * patch[..., None] * shared + rng.normal(size=(10, 10, 4, 100))
+    images, mask = (nibabel.Nifti1Image(v, np.eye(4)) for v in (values, np.ones_like(patch)))
+    found = {}
+    for smoothness in (0, "auto"):
+        model = SparseCCA(k=(3, 24), mask=(None, mask), smoothness=smoothness).fit(traits, images)
+        found[smoothness] = patch[model.to_image().get_fdata() != 0].sum()
+    assert found["auto"] >= 20 > found[0]
+    assert np.allclose(model.transform(Y=nibabel.four_to_three(images)), model.scores_[1])
+    with pytest.raises(ValueError, match="another grid"):
+        model.transform(Y=images.slicer[1:])
+
+
+@pytest.mark.parametrize("n_components", [1, 2])
+@pytest.mark.parametrize("k", [1, "auto", None])
+@pytest.mark.parametrize("case", ["constant", "twice", "empty", "copies", "few rows"])
+def test_degenerate_views_give_finite_results(case, k, n_components):
+    X, Y = views(n=5 if case == "few rows" else 40)
+    if case == "constant":
+        X[:, 0], Y[:, 5:] = 3, 0
+    elif case == "twice":
+        Y = X
+    elif case == "empty":
+        X[0], Y[:, 0] = np.nan, np.nan
+    elif case == "copies":
+        X = np.tile(X[:, :2], 4)
+    model = SparseCCA(n_components, k=k, max_iter=1000).fit(X, Y)
+    results = [*model.weights_, *model.loadings_, *model.transform(X, Y), model.predict(X)]
+    assert all(np.isfinite(r).all() for r in [*results, model.explained_covariance_ratio_])
+    assert np.all(abs(model.correlations_) <= 1 + 1e-9)
+    if case == "constant":
+        assert not model.x_weights_[0].any() and not model.y_weights_[5:].any()
+    if case == "twice":
+        assert np.allclose(model.correlations_, 1)
+
+
+@pytest.mark.parametrize(
+    ("options", "change", "message"),
+    [
+        ({"n_components": 3}, lambda X: np.tile(X[:, :2], 3), "X has rank 2"),
+        ({"n_components": 0}, None, "n_components"),
+        ({"k": (13, 4)}, None, "k for X.*1 to 12"),
+        ({"k": 0}, None, "k for X"),
+        ({"k": (1, 2, 3)}, None, "each of the 2 views"),
+        ({"n_private": -1}, None, "n_private"),
+        ({"adjacency": np.ones((60, 60))}, None, "each of the 2 views"),
+        ({}, lambda X: X[:100], "rows differ"),
+        ({}, np.ones_like, "No column of X varies"),
+        ({}, lambda X: np.where(X == X[3, 2], np.inf, X), "row 3, column 2"),
+        ({}, lambda X: pd.DataFrame(X).assign(hand="left"), "hand"),
+        ({}, lambda X: X * 1e200, "too large"),
+    ],
+)
+def test_bad_input(options, change, message):
+    X, Y = views()
+    with pytest.raises(ValueError, match=message):
+        SparseCCA(**options).fit(change(X) if change else X, Y)
+
+
+def test_sparse_views_and_unmatched_labels_are_refused():
+    X, Y = frames()
+    with pytest.raises(TypeError, match="dense"):
+        SparseCCA().fit(sparse.csr_array(X), Y)
+    with pytest.raises(ValueError, match="No row label"):
+        SparseCCA().fit(X, Y.reset_index(drop=True))
+    with pytest.raises(ValueError, match="no telling"):
+        SparseCCA().fit(X, Y[::-1], confounds=np.arange(120))
