@@ -43,9 +43,7 @@ class Model(NamedTuple):
     cohesion: Floats
     part: Indices
     limits: Indices
-    log_odds: (
-        Floats  # for each part, the prior odds of one more feature when its budget is just met
-    )
+    log_odds: Floats  # by part: the prior odds of one more feature when its budget is just met
     stiffness: float  # how fast these odds fall as the size passes the budget
 
 
@@ -67,14 +65,15 @@ def _update_features(
     columns, norms, diagonal, starts, neighbours, coupling, cohesion = model[:7]
     part, limits, prior_log_odds, stiffness = model[7:]
     weights, residual, sizes, coupled, pull, totals = chain
+    per_noise, per_scale, per_limit = 1 / noise, 1 / scale, 1 / limits
     for j in features:
         product = np.float32(0)
         for i in range(len(residual)):
             product += columns[j, i] * residual[i]
         old = weights[j]
-        pivot = norms[j] / noise + diagonal[j] / scale
-        mean = ((product + norms[j] * old) / noise - coupled[j] / scale) / pivot
-        excess = (sizes[part[j]] - (old != 0)) / limits[part[j]] - 1
+        pivot = norms[j] * per_noise + diagonal[j] * per_scale
+        mean = ((product + norms[j] * old) * per_noise - coupled[j] * per_scale) / pivot
+        excess = (sizes[part[j]] - (old != 0)) * per_limit[part[j]] - 1
         log_odds = prior_log_odds[part[j]] - stiffness * excess + pull[j] + pivot * mean**2 / 2
         probability = 1 / (1 + np.exp(-log_odds) * np.sqrt(pivot * scale))
         totals[j, 0] += 1
@@ -92,21 +91,25 @@ def _update_features(
 
 
 @kernel(fastmath=FAST_SUMS)
-def sweep(model: Model, chain: Chain, features: Indices, priors: Floats, rng: Any) -> Any:
-    """Draw the noise and the weights' variance, and then `features`. Returns the two variances.
+def sweep(
+    model: Model, chain: Chain, features: Indices, priors: Floats, rng: Any, repeats: int
+) -> Any:
+    """Draw the noise and the weights' variance, and then `features`. Returns the last variances.
 
     `priors` has a row for each variance: its degrees of freedom, and its prior sum of squares.
     The first row's degrees of freedom include the data's.
     """
     weights, diagonal, coupled = chain.weights, model.diagonal, chain.coupled
-    misfit, roughness = priors[0, 1], priors[1, 1]
-    for value in chain.residual:
-        misfit += value**2
-    for j in range(len(weights)):
-        roughness += weights[j] * (diagonal[j] * weights[j] + coupled[j])
-    noise = misfit / rng.chisquare(priors[0, 0])
-    scale = roughness / rng.chisquare(priors[1, 0] + chain.sizes.sum())
-    _update_features(model, chain, features, noise, scale, rng)
+    noise = scale = np.nan
+    for _ in range(repeats):
+        misfit, roughness = priors[0, 1], priors[1, 1]
+        for value in chain.residual:
+            misfit += value**2
+        for j in range(len(weights)):
+            roughness += weights[j] * (diagonal[j] * weights[j] + coupled[j])
+        noise = misfit / rng.chisquare(priors[0, 0])
+        scale = roughness / rng.chisquare(priors[1, 0] + chain.sizes.sum())
+        _update_features(model, chain, features, noise, scale, rng)
     return noise, scale
 
 
@@ -176,13 +179,13 @@ def average_over_supports(
         if step <= warmup and (warmup - step) % 5 == 0:  # also clears the totals
             model = model._replace(cohesion=full_cohesion * min(1, 1.5 * (step + 1) / (warmup + 1)))
             chain = start_chain(model, data.y, chain.weights)
-        sweep(model, chain, everything, priors, rng)
+        sweep(model, chain, everything, priors, rng, 1)
         if step < warmup:
             interest += (chain.totals[:, 1] / chain.totals[:, 0] - interest) / 5
             model.log_odds[:] -= np.clip(chain.sizes / model.limits - 1, -1, 1) / 5
             short_list = np.sort(np.argpartition(-interest, n_short - 1)[:n_short])
-        for _ in range(SHORT_SWEEPS if n_short < size else 0):
-            sweep(model, chain, short_list, priors, rng)
+        if n_short < size:
+            sweep(model, chain, short_list, priors, rng, SHORT_SWEEPS)
     visits, inclusion, mean = chain.totals.T
     return mean / visits, inclusion / visits
 

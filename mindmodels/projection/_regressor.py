@@ -26,6 +26,7 @@ from ._averaging import doubling, fit_budget, fit_by_evidence
 from ._evidence import SMOOTHNESSES, Regression
 from ._forward import Budget, is_count
 from mindmodels.projection._inputs import (
+    check_precision,
     check_smoothness,
     feature_graph,
     feature_labels,
@@ -263,8 +264,18 @@ class ProjectionRegressor(Storable, RegressorMixin, BaseEstimator):
                 message = "X and y list their rows in different orders, and are paired by position."
                 warnings.warn(message + " To pair them by label, pass y[X.index].", stacklevel=3)
         options = {"dtype": [np.float64, np.float32], "y_numeric": True, "ensure_min_samples": 3}
-        X, y = validate_data(self, read_images(X, self.mask_), y, reset=reset, **options)
-        return X, y.astype(np.float64)
+        X = read_images(X, self.mask_)
+        X, y = validate_data(self, X, y, reset=reset, ensure_all_finite=False, **options)
+        return self._finite(X), y.astype(np.float64)
+
+    def _finite(self, X: Floats) -> Floats:
+        if not (finite := np.isfinite(X)).all():
+            row, column = np.argwhere(~finite)[0]
+            raise ValueError(
+                f"X has NaN or infinity in {np.sum(~finite)} cells, first in row {row}, feature "
+                f"{self._names().tolist()[column]!r}. Fill them in, or drop those rows or features."
+            )
+        return X
 
     def _recipe(self, n: int, size: int) -> Recipe:
         if isinstance(self.k, str) and self.k not in ("auto", "evidence", "cv"):
@@ -280,8 +291,9 @@ class ProjectionRegressor(Storable, RegressorMixin, BaseEstimator):
             raise ValueError("A smoothness needs an adjacency or a mask.")
         if self.prior_precision is not None:
             precision = symmetric_matrix(self.prior_precision, "prior_precision", size)
-            if self.adjacency is not None or not (precision.diagonal() > 0).all():
-                raise ValueError("prior_precision needs a positive diagonal, and no adjacency.")
+            if self.adjacency is not None:
+                raise ValueError("Give prior_precision or adjacency, not both.")
+            check_precision(precision)
         groups = feature_labels(self.feature_groups, "feature_groups", names, self.mask_)
         parts = feature_labels(self.feature_parts, "feature_parts", names, self.mask_)
         k: Any = self.k
@@ -379,7 +391,8 @@ class ProjectionRegressor(Storable, RegressorMixin, BaseEstimator):
         """
         check_is_fitted(self, "coef_")
         X = read_images(X, self.mask_)
-        X = validate_data(self, X, reset=False, dtype=[np.float64, np.float32])
+        options = {"dtype": [np.float64, np.float32], "ensure_all_finite": False}
+        X = self._finite(validate_data(self, X, reset=False, **options))
         solution = self._solution
         mean = solution.predict(X).astype(X.dtype)
         if not return_std:
