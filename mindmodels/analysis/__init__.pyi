@@ -5,3 +5,4 @@ from ._presets import PRESETS as PRESETS
 from ._presets import preset as preset
 from ._networks import centrality as centrality
 from ._networks import network_difference as network_difference
+from ._checks import check_study as check_study
