@@ -35,13 +35,13 @@ def _positions(graph: Any, negative_edges_pull: bool) -> np.ndarray:
     )
 
 
-def _node_values(graph: Any, values: Any) -> pd.Series:
+def _node_values(graph: Any, values: Any, dtype: Any = None) -> pd.Series:
     known = nx.get_node_attributes(graph, values) if isinstance(values, str) else dict(values)
     if not any(node in known for node in graph):
         what = f"the attribute {values!r}" if isinstance(values, str) else "a value in the mapping"
         raise ValueError(f"No node of the graph has {what}.")
     name = values if isinstance(values, str) else getattr(values, "name", None)
-    return pd.Series([known.get(node) for node in graph], name=name)
+    return pd.Series([known.get(node) for node in graph], name=name, dtype=dtype)
 
 
 def plot_graph(
@@ -77,9 +77,9 @@ def plot_graph(
             f"A drawing holds 1 to {MAX_NODES:,} nodes, not {len(graph):,}. See graph.subgraph."
         )
     hue = None if color is None else _node_values(graph, color)
-    texts = (
-        list(graph) if labels is True else [] if labels is False else _node_values(graph, labels)
-    )
+    texts: Any = dict(enumerate(graph)) if labels is True else {}
+    if not isinstance(labels, bool):
+        texts = _node_values(graph, labels, object).dropna()
     points = _positions(graph, graph.graph.get("axis") != "people")
     ax = ax or plt.subplots(figsize=(6, 4.5), layout="constrained")[1]
 
@@ -106,11 +106,8 @@ def plot_graph(
             sns.scatterplot(x=x, y=y, hue=hue, palette=palette, s=size, legend=legend, ax=ax)
             if ax.get_legend():
                 sns.move_legend(ax, "upper left", bbox_to_anchor=(1, 1), frameon=False)
-    for point, text in zip(points, texts, strict=False):
-        if text is not None:
-            ax.text(
-                point[0], point[1], str(text), size=7, ha="center", va="center", parse_math=False
-            )
+    for place, text in texts.items():
+        ax.text(x[place], y[place], str(text), size=7, ha="center", va="center", parse_math=False)
     ax.set_aspect("equal")
     ax.set_axis_off()
     return ax
