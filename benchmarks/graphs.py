@@ -5,12 +5,15 @@
 - spi: the same for two of the 135 items sharing one of the 27 facets, by absolute value. The
   model is given the answers only, without the wording.
 - Planted: `simulate_groups` with scales of items, or with kinds of people who also differ by
-  degree on two traits. Two tables of each.
+  degree on two traits; and `simulate_study` with 48 worded items and 16 measures in six groups.
 - Noise: independent answers, where every edge is false.
 
 `ari` is the adjusted Rand index of the consensus grouping, each isolated node being a group of
 its own. `false_edges` is the share of edges that join two different true groups; between people,
 a negative edge counts as false within a group and as true across groups.
+
+The rule that chooses a chain's starting groups was developed on spi, the bfi and the Senate, so
+these are not unseen data. The planted tables here have seeds that played no part in it.
 
 Needs MINDMODELS_DATA.
 """
@@ -50,11 +53,13 @@ def score(model, axis, truth):
 
 
 def cases():
-    for seed in (1, 2):
-        planted = simulate_groups(400, 48, n_scales=6, random_state=seed)
-        yield f"6 scales, table {seed}", planted.answers, {"items": planted.scales}
-        planted = simulate_groups(300, 40, n_scales=2, n_kinds=4, random_state=seed)
-        yield f"4 kinds of people, table {seed}", planted.answers, {"people": planted.kinds}
+    planted = simulate_groups(400, 48, n_scales=6, random_state=11)
+    yield "6 scales", planted.answers, {"items": planted.scales}
+    planted = simulate_groups(300, 40, n_scales=2, n_kinds=4, random_state=12)
+    yield "4 kinds of people", planted.answers, {"people": planted.kinds}
+    planted = mm.joint.simulate_study(400, 48, n_measures=16, rank=6, random_state=13)
+    truths = {"items": planted.groups[:48], "measures": planted.groups[48:]}
+    yield "6 groups, with wording and measures", planted.study, truths
     noise = simulate_groups(200, 40, n_scales=0, random_state=1)
     yield "noise", noise.answers, {"people": None, "items": None}
     senate = mm.datasets.load_senate110()
@@ -66,7 +71,7 @@ def cases():
 if __name__ == "__main__":
     rows = []
     for name, study, truths in cases():
-        model = mm.JointModel(random_state=0).fit(study)
+        model = mm.JointModel(random_state=0, n_jobs=1).fit(study)
         rows += [{"data": name} | score(model, axis, truth) for axis, truth in truths.items()]
         table = pd.DataFrame(rows).round(3)
         table.to_csv(RESULTS / "graphs.csv", index=False)
