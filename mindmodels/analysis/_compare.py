@@ -34,6 +34,7 @@ from ..core._random import RandomState, seed_sequence
 from ..data._study import Study
 from ..ftm._summary import check_count
 from ..joint._diagnostics import ConvergenceWarning
+from ..joint._guards import PitfallWarning, warn_of_pitfalls
 from ..joint._model import JointModel
 
 # %% ../../nbs/analysis/04_compare.ipynb #4ce4f417
@@ -205,7 +206,9 @@ def compare(
 
     seeds = enumerate(seed_sequence(random_state).spawn(n_repeats))
     tasks = [(*a, f, *b) for a, f, b in product(rivals.items(), fractions, seeds)]
+    warn_of_pitfalls(study, targets)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        warnings.simplefilter("ignore", PitfallWarning)
         label = "Comparing" if progress else None
         results = parallel_map(_run, tasks, study, targets, numbers, n_jobs=n_jobs, progress=label)
     columns = ["model", "fraction", "repeat", "target", "metric", "value", "converged"]

@@ -31,6 +31,7 @@ from ._chains import Chain, Plan, n_bytes, progress_bar, run_chains, take_draw
 from ._checkpoints import Run, run_with_checkpoints, same_study
 from ._diagnostics import ConvergenceWarning, convergence, disagreement, monitored
 from ._from_study import documents_of, layout_of, table_of
+from ._guards import warn_of_pitfalls
 from ._posterior import Posterior
 from ._start import first_guess, start_state
 from ._state import Settings
@@ -160,6 +161,7 @@ class Sampler(Storable, BaseEstimator):
             if run is None:
                 seed = seed_sequence(self.random_state)
                 posterior, table, data = self._start(study, settings, seed)
+                warn_of_pitfalls(study)
                 entropy = None if seed.spawn_key else seed.entropy
                 run = Run(study, posterior, self._plan(), entropy)  # type: ignore[arg-type]
             else:
