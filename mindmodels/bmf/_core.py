@@ -6,12 +6,14 @@
 __all__ = ['SHRINKAGE_SHAPE', 'Core', 'update_core']
 
 # %% ../../nbs/bmf/07_core.ipynb #b9998b78
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from ._regression import RegressionSums
 from ..core._gaussian import draw_matrix, draw_vector
+from ..core._jit import kernel
 from ..core._normal import Floats
 
 # %% ../../nbs/bmf/07_core.ipynb #6219ba90
@@ -72,26 +74,39 @@ def update_core(
     gram, linear = people_gram * (core.V.T @ S @ core.V), (left * core.V).sum(axis=0)
     core.weights = prior @ draw_vector(prior.T @ gram @ prior, linear @ prior, rng)
     if core.kind == "low_rank":
-        _rebalance(core, rng)
-        _update_deltas(core, rng)
+        _update_shrinkage(core, rng)
 
 # %% ../../nbs/bmf/07_core.ipynb #43e06694
-def _update_deltas(core: Core, rng: np.random.Generator) -> None:
-    rank = len(core.weights)
-    gammas = rng.standard_gamma(SHRINKAGE_SHAPE + np.arange(rank, 0, -1) / 2)
-    tails = np.cumsum((core.deltas.cumprod() * (core.weights / core.unit) ** 2)[::-1])[::-1]
-    deltas, change = core.deltas.tolist(), 1.0  # of the product of the deltas drawn so far
-    for h, (gamma, tail) in enumerate(zip(gammas.tolist(), tails.tolist(), strict=True)):
-        others = change / deltas[h]
-        deltas[h] = gamma / (1 + others * tail / 2)
+@kernel()
+def _shrink(
+    weights: Floats,  # in units of sigma
+    deltas: Floats,  # overwritten
+    factors: Floats,  # the proposed a and b; overwritten by 1 where they are rejected
+    exponentials: Floats,
+    gammas: Floats,
+) -> None:
+    rank, tau = len(deltas), 1.0
+    standardised = np.empty(rank)  # tau lambda^2
+    for c in range(rank):
+        tau *= deltas[c]
+        square, ab = tau * weights[c] ** 2, factors[0, c] * factors[1, c]
+        if square * (1 - 1 / ab**2) / 2 - math.log(ab) < -exponentials[c]:
+            ab = factors[0, c] = factors[1, c] = 1.0
+        standardised[c] = square / ab**2
+    change = 1.0  # of the product of the deltas drawn so far
+    for h in range(rank):
+        others, tail = change / deltas[h], 0.0
+        for c in range(h, rank):
+            tail += standardised[c]
+        deltas[h] = gammas[h] / (1 + others * tail / 2)
         change = others * deltas[h]
-    core.deltas = np.array(deltas)
 
 
-def _rebalance(core: Core, rng: np.random.Generator) -> None:
-    squares = np.array([(core.U**2).sum(axis=0), (core.V**2).sum(axis=0)])
-    a, b = np.sqrt(rng.chisquare(len(core.U), squares.shape) / squares)
-    standardised = core.deltas.cumprod() * (core.weights / core.unit) ** 2
-    gain = standardised * (1 - (a * b) ** -2) / 2 - np.log(a * b)
-    a, b = np.where(gain > -rng.standard_exponential(len(gain)), [a, b], 1)
+def _update_shrinkage(core: Core, rng: np.random.Generator) -> None:
+    n_features, rank = core.U.shape
+    squares = np.array([np.vecdot(core.U.T, core.U.T), np.vecdot(core.V.T, core.V.T)])
+    factors = np.sqrt(2 * rng.standard_gamma(n_features / 2, squares.shape) / squares)
+    gammas = np.array([rng.standard_gamma(SHRINKAGE_SHAPE + (rank - h) / 2) for h in range(rank)])
+    _shrink(core.weights / core.unit, core.deltas, factors, rng.standard_exponential(rank), gammas)
+    a, b = factors
     core.U, core.V, core.weights = core.U * a, core.V * b, core.weights / (a * b)

@@ -11,34 +11,33 @@ import math
 import numpy as np
 
 from ._ordinal import Levels
+from ..core._elementary import use_wide_vectors
 from ..core._jit import FAST_SUMS, kernel
 from ..core._normal import Floats
+from ..core._single import ONE, ZERO, Single, Singles
 
 # %% ../../nbs/bmf/02_cut_points.ipynb #5be82149
 @kernel(fastmath=FAST_SUMS)
-def level_sums(levels: Levels, means: Floats, latent: Floats, cuts: Floats) -> Floats:
-    """The five sums, by item and slot. Items with a single cut-point need none."""
+def level_sums(levels: Levels, means: Singles, latent: Singles, cuts: Floats) -> Floats:
+    """The five sums, by item and *slot*: slot 0 is a gap, and slot h + 1 is level h.
+
+    Items with a single cut-point need none.
+    """
+    use_wide_vectors()
     sums = np.zeros((*cuts.shape, 5))
     for j in range(len(levels)):
-        # A pass for each level looks wasteful, but it vectorises, and sorting into bins does not.
         for h in range(cuts.shape[1] - 1 if cuts[j, 2] < np.inf else 0):
             if cuts[j, h] < np.inf:
-                n = z = z2 = mu = mu_z = 0.0
+                n = z = z2 = mu = mu_z = ZERO
+                level = np.int16(h)
                 for i in range(levels.shape[1]):
-                    inside = 1.0 if levels[j, i] == h else 0.0
+                    inside = ONE if levels[j, i] == level else ZERO
                     own = inside * latent[j, i]
                     n, z, z2 = n + inside, z + own, z2 + own * latent[j, i]
                     mu, mu_z = mu + inside * means[j, i], mu_z + own * means[j, i]
                 for position, total in enumerate((n, z, z2, mu, mu_z)):
                     sums[j, h + 1, position] = total
     return sums
-
-
-@kernel(forceinline=True)
-def _fit(sums: Floats, slot: int, a: float, b: float) -> float:
-    """The log density of one level's variables after the map a + b z, without the Jacobian."""
-    n, z, z2, mu = sums[slot, 0], sums[slot, 1], sums[slot, 2], sums[slot, 3]
-    return a * (mu - b * z - 0.5 * a * n) + b * (sums[slot, 4] - 0.5 * b * z2)
 
 # %% ../../nbs/bmf/02_cut_points.ipynb #bccfad2a
 LOG_GAP_MEAN = -0.5  # and standard deviation 1
@@ -56,35 +55,42 @@ def _stretch(
     exponentials: Floats,
 ) -> tuple[Floats, Floats]:
     offsets, slopes = np.zeros(sums.shape[:2]), np.ones(sums.shape[:2])
-    proposed = np.empty(sums.shape[1])
     for j in range(sizes.size):
-        a, b, own, top = offsets[j], slopes[j], sums[j], sizes[j]
-        slides = not math.isnan(intercepts[j])
-        total = 1e-9
-        for slot in range(1, top + 1):
-            total += own[slot, 0]
+        slides, top = not math.isnan(intercepts[j]), sizes[j]
+        n_below, r_below, n_above, r_above = sums[j, 1, 0], sums[j, 1, 3] - sums[j, 1, 1], 0.0, 0.0
+        for slot in range(2, top + 1):
+            n_above, r_above = (
+                n_above + sums[j, slot, 0],
+                r_above + sums[j, slot, 3] - sums[j, slot, 1],
+            )
+        total = n_below + n_above + 1e-9
+        lowered = grown = 0.0  # so far: how far the first cut-point fell, and the gaps' growth
         for h in range(2, top):  # the slot between cut-points h - 1 and h
-            n, above = own[h, 0], 0.0
-            for slot in range(h + 1, top + 1):
-                above += own[slot, 0]
-            log_gap = math.log(b[h] * (cuts[j, h] - cuts[j, h - 1]))
+            floor, gap = cuts[j, h - 1], cuts[j, h] - cuts[j, h - 1]
+            n, z, mu = sums[j, h, 0], sums[j, h, 1], sums[j, h, 3]
+            n_above, r_above = n_above - n, r_above - (mu - z - n * (grown - lowered))
+            # Sums of w, the height above the level's floor, which then stands at `a`.
+            w, w2 = z - n * floor, sums[j, h, 2] - floor * (2 * z - n * floor)
+            mu_w, a, b = sums[j, h, 4] - floor * mu, floor + grown - lowered, 1.0
+            log_gap = math.log(gap)
             for attempt in range(_N_ROUNDS):
                 step = normals[attempt, j, h - 2] * 2 / math.sqrt(n + 1)
-                slope = b[h] * math.exp(step)
-                growth = (slope - b[h]) * (cuts[j, h] - cuts[j, h - 1])
-                down = growth * (above + n / 2) / total if slides else 0.0
+                db = b * (math.exp(step) - 1)
+                down = db * gap * (n_above + n / 2) / total if slides else 0.0
+                up = db * gap - down
                 gain = n * step - step * (log_gap - LOG_GAP_MEAN + step / 2)
+                gain += up * (r_above - n_above * up / 2) - down * (r_below + n_below * down / 2)
+                gain += db * (mu_w - (a - down) * w - (b + db / 2) * w2)
+                gain -= down * (mu - n * a - b * w + n * down / 2)
                 if slides:
-                    gain -= down * (intercepts[j] - a[1] + down / 2) / intercept_sd**2
-                for slot in range(1, top + 1):
-                    proposed[slot] = a[slot] - down + (growth if slot > h else 0.0)
-                    proposed[slot] -= (slope - b[h]) * cuts[j, h - 1] if slot == h else 0.0
-                    gain += _fit(own, slot, proposed[slot], slope if slot == h else b[slot])
-                    gain -= _fit(own, slot, a[slot], b[slot])
+                    gain -= down * (intercepts[j] + lowered + down / 2) / intercept_sd**2
                 if gain > -exponentials[attempt, j, h - 2]:
-                    b[h], log_gap = slope, log_gap + step
-                    for slot in range(1, top + 1):
-                        a[slot] = proposed[slot]
+                    a, b, log_gap, lowered = a - down, b + db, log_gap + step, lowered + down
+                    r_above, r_below = r_above - n_above * up, r_below + n_below * down
+            n_below, r_below = n_below + n, r_below + mu - n * a - b * w
+            offsets[j, h], slopes[j, h] = grown - (b - 1) * floor, b
+            grown += (b - 1) * gap
+        offsets[j, top], offsets[j, 0] = grown, lowered
     return offsets, slopes
 
 # %% ../../nbs/bmf/02_cut_points.ipynb #40d2c256
@@ -115,14 +121,17 @@ def move_cut_points(
     offsets, slopes = _stretch(
         cuts[leaders], sizes[leaders], sums, intercepts, intercept_sd, *noise
     )
-    offsets, slopes = (offsets - offsets[:, 1:2])[scales], slopes[scales]
+    offsets, slopes = offsets[scales], slopes[scales]
     return offsets + slopes * cuts, offsets, slopes
 
 
-@kernel()
-def carry_along(levels: Levels, offsets: Floats, slopes: Floats, latent: Floats) -> None:
+@kernel(fastmath={"contract"})
+def carry_along(levels: Levels, offsets: Floats, slopes: Floats, latent: Singles) -> None:
     """Move the hidden variables, in place, with their cut-points."""
+    use_wide_vectors()
     for j in range(len(levels)):
-        for i in range(levels.shape[1]):
-            slot = np.uint32(levels[j, i] + 1)
-            latent[j, i] = offsets[j, slot] + slopes[j, slot] * latent[j, i]
+        for slot in range(offsets.shape[1]):
+            a, b, level = Single(offsets[j, slot]), Single(slopes[j, slot]), np.int16(slot - 1)
+            for i in range(levels.shape[1] if a != ZERO or b != ONE else 0):
+                if levels[j, i] == level:
+                    latent[j, i] = a + b * latent[j, i]

@@ -6,14 +6,38 @@
 __all__ = ['draw_item_scales', 'draw_shift']
 
 # %% ../../nbs/bmf/08_expansion.ipynb #21348a01
+import math
+
 import numpy as np
 
 from ._cut_points import LOG_GAP_MEAN
 from ._features import Evidence
-from ..core._gaussian import draw_matrix
+from ..core._gaussian import draw_matrix, spectrum
+from ..core._jit import kernel
 from ..core._normal import Floats
 
 # %% ../../nbs/bmf/08_expansion.ipynb #6452c759
+@kernel()
+def _climb(
+    quadratic: Floats, linear: Floats, n: int, cuts: Floats, steps: Floats, exponentials: Floats
+) -> Floats:
+    factors = np.ones(len(cuts))
+    for j in range(len(cuts)):
+        n_gaps, product = 0, 1.0
+        while cuts[j, n_gaps + 2] < np.inf:
+            product *= cuts[j, n_gaps + 2] - cuts[j, n_gaps + 1]
+            n_gaps += 1
+        slope = n - math.log(product) + n_gaps * LOG_GAP_MEAN
+        log_g, density = 0.0, linear[j] - quadratic[j] / 2
+        for attempt in range(len(steps)):
+            x = log_g + steps[attempt, j]
+            g = math.exp(x)
+            proposed = x * (slope - n_gaps * x / 2) + g * (linear[j] - g * quadratic[j] / 2)
+            if proposed - density > -exponentials[attempt, j]:
+                log_g, density, factors[j] = x, proposed, g
+    return factors
+
+
 def draw_item_scales(
     evidence: Evidence,
     softness: float,
@@ -25,40 +49,24 @@ def draw_item_scales(
 ) -> Floats:
     """A factor for each item's hidden variables and cut-points, by a few Metropolis steps."""
     softened = evidence.linear / (1 + softness**2 * evidence.gains)
-    quadratic = squares - softness**2 * np.einsum("jc,jc->j", softened, evidence.linear)
-    linear = np.einsum("jc,jc->j", softened, base @ evidence.axes)
-    inner = np.isfinite(cuts[:, 2:])
-    gaps = np.subtract(cuts[:, 2:], cuts[:, 1:-1], out=np.ones(inner.shape), where=inner)
-    n_gaps = inner.sum(axis=1)
-    slope = n_people - np.log(gaps).sum(axis=1) + n_gaps * LOG_GAP_MEAN
-
-    def log_density(log_g: Floats) -> Floats:
-        g = np.exp(log_g)
-        return log_g * (slope - n_gaps * log_g / 2) + g * (linear - g * quadratic / 2)
-
-    log_g = np.zeros(len(cuts))
-    density = log_density(log_g)
-    for step in rng.normal(0, 1.6 / np.sqrt(n_people), (3, len(cuts))):
-        proposed = log_density(log_g + step)
-        accepted = proposed - density > -rng.standard_exponential(len(cuts))
-        log_g, density = log_g + accepted * step, np.where(accepted, proposed, density)
-    return np.exp(log_g)
+    quadratic = squares - softness**2 * np.vecdot(softened, evidence.linear)
+    linear = np.vecdot(softened, base @ evidence.axes)
+    steps = rng.standard_normal((3, len(cuts))) * (1.6 / math.sqrt(n_people))
+    return _climb(quadratic, linear, n_people, cuts, steps, rng.standard_exponential(steps.shape))
 
 # %% ../../nbs/bmf/08_expansion.ipynb #b1aa2e0e
 def draw_shift(
     design_gram: Floats,  # C'C
     deviations: Floats,  # C'(T - base)
     softness: float,
-    slopes: Floats,  # columns x K
-    effects: Floats,
-    precision: Floats,
+    slopes_gram: Floats,  # the sum of alpha beta beta' over the columns
+    effects_slopes: Floats,  # and of alpha b beta'
     rng: np.random.Generator,
 ) -> Floats:
     """The matrix A, design columns x K."""
-    gains, basis = np.linalg.eigh(design_gram)
+    gains, basis = spectrum(design_gram)
     # Directions that the design does not span, such as a constant covariate, stay where they are.
     spanned = gains > 1e-9 * gains[-1]
     unit = basis[:, spanned] * (softness / np.sqrt(gains[spanned]))
-    weighted = slopes * precision[:, None]
-    linear = unit.T @ (effects.T @ weighted - deviations / softness**2)
-    return unit @ draw_matrix(slopes.T @ weighted, unit.T @ unit, linear.T, rng).T
+    linear = unit.T @ (effects_slopes - deviations / softness**2)
+    return unit @ draw_matrix(slopes_gram, unit.T @ unit, linear.T, rng).T

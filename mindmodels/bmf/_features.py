@@ -10,12 +10,14 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import lapack
 
-from ..core._elementary import log
+from ..core._elementary import use_wide_vectors
 from ..core._gaussian import spectrum
 from ..core._jit import kernel
 from ..core._normal import Floats
 from ..core._row_streams import RowStreams
+from ..core._single import ONE, Singles, log32, to_normals, uniform_singles
 
 # %% ../../nbs/bmf/05_features.ipynb #3a1f14f2
 Bits = NDArray[np.bool_]
@@ -32,7 +34,9 @@ class Evidence:
 
 def principal_axes(directions: Floats, gram: Floats) -> tuple[Floats, Floats]:
     """The axes and gains of `directions @ gram @ directions.T`, without a K x K problem."""
-    basis, triangle = np.linalg.qr(directions)
+    reflections, scales, *_ = lapack.dgeqrf(directions)
+    basis = lapack.dorgqr(reflections[:, : len(scales)], scales)[0]
+    triangle = basis.T @ directions
     gains, turn = spectrum(triangle @ gram @ triangle.T)
     return basis @ turn, gains
 
@@ -44,18 +48,18 @@ _TILE = 64
 def _flip(
     bits: Bits,  # overwritten
     log_odds: Floats,
-    uniforms: Floats,
+    uniforms: Singles,  # overwritten
     axes: Floats,
     gains: Floats,
     gradient: Floats,  # overwritten
 ) -> None:
+    use_wide_vectors()
     (n_rows, n_features), rank = bits.shape, axes.shape[1]
     rho, g = np.zeros((rank, _TILE)), np.zeros((rank, _TILE))
     signs, fields = np.zeros((n_features, _TILE)), np.zeros((n_features, _TILE))
-    change, chance, u = np.empty(_TILE), np.empty(uniforms.size), uniforms.ravel()
+    change, u = np.empty(_TILE), uniforms.ravel()
     for cell in range(u.size):
-        chance[cell] = log(u[cell] / (1 - u[cell]))
-    logistic = chance.reshape(uniforms.shape)
+        u[cell] = log32(u[cell] / (ONE - u[cell]))  # logistic noise
     for first in range(0, n_rows, _TILE):
         count = min(_TILE, n_rows - first)
         for i in range(count):
@@ -63,7 +67,7 @@ def _flip(
             for c in range(rank):
                 rho[c, i], g[c, i] = gradient[row, c], gains[min(first + i, len(gains) - 1), c]
             for k in range(n_features):
-                signs[k, i], fields[k, i] = bits[row, k] - 0.5, log_odds[row, k] + logistic[row, k]
+                signs[k, i], fields[k, i] = bits[row, k] - 0.5, log_odds[row, k] + uniforms[row, k]
         for k in range(n_features):
             for c in range(rank):
                 e = axes[k, c]
@@ -96,11 +100,12 @@ def draw_features(
     base = prior if bits is None else bits - 0.5
     gradient = variance * (evidence.linear - evidence.gains * (base @ axes))
     if bits is not None:
-        _flip(bits, prior, streams.uniform(n_features), axes, variance * evidence.gains, gradient)
+        uniforms = uniform_singles(streams, n_features)
+        _flip(bits, prior, uniforms, axes, variance * evidence.gains, gradient)
         base = bits - 0.5
     if not softness:
         return base
-    d = streams.normal(n_features)
+    d = to_normals(uniform_singles(streams, n_features))
     d += (softness * gradient + (d @ axes) * (np.sqrt(variance) - 1)) @ axes.T
     d *= softness
     d += base

@@ -11,7 +11,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ._ordinal import Levels
-from ..core._elementary import exp, log
+from ..core._elementary import exp, log, use_wide_vectors
 from ..core._jit import kernel
 from ..core._normal import Floats, cdf
 
@@ -21,17 +21,18 @@ _LANES = 8  # a few wasted cells are cheaper than a remainder done one at a time
 
 
 @kernel(fastmath={"contract"})
-def ordinal_log_likelihood(levels: Levels, means: Floats, lowers: Floats, uppers: Floats) -> Floats:
+def ordinal_log_likelihood(levels: Levels, means: Floats, cuts: Floats) -> Floats:
     """Each item's log likelihood. `means` (items x people) is overwritten by the derivatives."""
+    use_wide_vectors()
     n_items, n = levels.shape
     totals, answered = np.zeros(n_items), np.empty(n, np.uint32)
     a, b = np.zeros(n + _LANES), np.zeros(n + _LANES)
     for j in range(n_items):
         count = np.uint32(0)
         for i in range(n):  # packs the answered cells together, without a branch
-            slot, answered[count] = np.uint32(levels[j, i] + 1), i
-            a[count], b[count] = lowers[j, slot] - means[j, i], uppers[j, slot] - means[j, i]
-            count = np.uint32(count + (slot > 0))
+            h, answered[count] = np.uint32(max(levels[j, i], 0)), i
+            a[count], b[count] = cuts[j, h] - means[j, i], cuts[j, h + 1] - means[j, i]
+            count = np.uint32(count + (levels[j, i] >= 0))
             means[j, i] = 0
         for cell in range(-(-np.int64(count) // _LANES) * _LANES):
             low, high = a[cell], b[cell]

@@ -26,8 +26,10 @@ class RegressionSums:
 
     @classmethod
     def of(cls, regressors: Floats, latent: Floats) -> "RegressionSums":
-        squares = np.einsum("ij,ij->j", latent, latent)
-        return cls(len(latent), regressors.T @ regressors, regressors.T @ latent, squares)
+        """A block's sums, taken in the precision of `latent`, and added up in double precision."""
+        squares = np.vecdot(latent.T, latent.T).astype(float)
+        cross = (regressors.T.astype(latent.dtype) @ latent).astype(float)
+        return cls(len(latent), regressors.T @ regressors, cross, squares)
 
     def __add__(self, other: "RegressionSums") -> "RegressionSums":
         return RegressionSums(
@@ -72,14 +74,14 @@ NOISE_SHAPE, NOISE_RATE = 2.0, 1.0
 
 def residual_squares(reduced: RegressionSums, slopes: Floats) -> Floats:
     """Each column's sum of squared residuals, from the sums `without_effects`."""
-    explained = np.einsum("jk,jk->j", slopes, 2 * reduced.cross.T - slopes @ reduced.gram)
+    explained = np.vecdot(slopes, 2 * reduced.cross.T - slopes @ reduced.gram)
     return np.maximum(reduced.squares - explained, 0)
 
 
 def draw_precision(reduced: RegressionSums, slopes: Floats, rng: np.random.Generator) -> Floats:
     """Noise precisions, given the slopes."""
     rate = NOISE_RATE + residual_squares(reduced, slopes) / 2
-    return rng.gamma(NOISE_SHAPE + reduced.n_people / 2, 1 / rate)
+    return rng.standard_gamma(NOISE_SHAPE + reduced.n_people / 2, len(rate)) / rate
 
 # %% ../../nbs/bmf/06_regression.ipynb #3f9b5fc2
 def draw_unseen_sums(
@@ -90,5 +92,5 @@ def draw_unseen_sums(
     root = (basis * np.sqrt(gains)).T[-n_people:]
     turned = root @ coefficients.T
     turned += rng.standard_normal(turned.shape) / np.sqrt(precision)
-    rest = rng.gamma((n_people - len(root)) / 2, 2 / precision)
+    rest = 2 * rng.standard_gamma((n_people - len(root)) / 2, len(precision)) / precision
     return root.T @ turned, np.einsum("ij,ij->j", turned, turned) + rest

@@ -15,6 +15,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Sums vectorise under these two flags, while NaN and infinity keep their meaning.
 FAST_SUMS = {"reassoc", "contract"}
 
+_ALWAYS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _RELATIVE_IMPORT = re.compile(rb"^from (\.+)([\w.]+) import", re.MULTILINE)
 
 
@@ -46,7 +47,7 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
         if cached:
             config.CACHE_DIR = _cache_folder(function.__code__.co_filename)
         try:
-            compiler = numba.njit(cache=cached, nogil=True, error_model="numpy", **options)
+            compiler = numba.njit(cache=cached, **_ALWAYS, **options)
             return cast(Function, compiler(function))
         finally:
             config.CACHE_DIR = previous

@@ -10,7 +10,6 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from ..bmf._hamiltonian import hamiltonian_step, ordinal_log_likelihood
-from ..bmf._ordinal import level_bounds
 from ..core._gaussian import spectrum
 from ..core._normal import Floats
 from ._state import Map, State
@@ -27,7 +26,7 @@ class ItemLikelihood:
         self._data, self._map = data, map_blocks
         self._kept = [np.flatnonzero(mask[:n_ordinal]) for mask in data.masks]
         used = {block.pattern for block in data.blocks}
-        self._bounds = {pattern: level_bounds(state.cuts[self._kept[pattern]]) for pattern in used}
+        self._cuts = {pattern: state.cuts[self._kept[pattern]] for pattern in used}
 
     def __call__(self, weights: Floats, squared: bool = False) -> tuple[Floats, Floats]:
         """Log likelihoods and gradients; with `squared`, of the cells' squared derivatives."""
@@ -35,7 +34,7 @@ class ItemLikelihood:
         def of_block(block: Block) -> tuple[Floats, Floats]:
             scores = self.scores[block.rows]
             cells = weights[self._kept[block.pattern]] @ scores.T
-            values = ordinal_log_likelihood(block.ordinal, cells, *self._bounds[block.pattern])
+            values = ordinal_log_likelihood(block.ordinal, cells, self._cuts[block.pattern])
             return values, (cells**2 if squared else cells) @ scores
 
         total, gradient = np.zeros(len(weights)), np.zeros(weights.shape)

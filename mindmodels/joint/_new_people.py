@@ -77,7 +77,8 @@ def place_people(
         (block,) = into_blocks(table.take(rows), masks[[pattern]], block_cells=2**62).blocks
         streams, placed = RowStreams(keys[rows]), []
         for draws in chains:
-            views = [View.of(draw.side, table.layout, masks[pattern]) for draw in draws]
+            # In single precision, rounding would depend on how many people are in the block.
+            views = [View.of(draw.side, table.layout, masks[pattern], float) for draw in draws]
             placed += _follow_chain(block, views, draws, settings, _STEPS * effort, streams)
         for everyone, group in zip(scores, placed, strict=True):
             everyone[rows] = group

@@ -12,9 +12,10 @@ import numpy as np
 
 from ..bmf._categorical import draw_categorical
 from ..bmf._features import Evidence, draw_features, principal_axes
-from ..bmf._ordinal import draw_ordinal, level_bounds
+from ..bmf._ordinal import draw_ordinal
 from ..core._normal import Floats
 from ..core._row_streams import RowStreams
+from ..core._single import Single, Singles
 from ..core._truncated import truncated_normal
 from ._state import Axis, ColumnSide
 from ._table import Block, Layout
@@ -31,14 +32,15 @@ class View:
     categorical: np.ndarray
     categorical_sizes: np.ndarray
     weights: Floats
-    bounds: tuple[Floats, Floats]
+    cuts: Floats
     axes: Floats
     gains: Floats
     from_latent: Floats  # the linear term is latent @ from_latent - design @ from_design
     from_design: Floats
 
     @classmethod
-    def of(cls, side: ColumnSide, layout: Layout, mask: np.ndarray) -> "View":
+    def of(cls, side: ColumnSide, layout: Layout, mask: np.ndarray, dtype: type = Single) -> "View":
+        """`dtype` is the precision of the two large matrix products."""
         latent = np.flatnonzero(mask[layout.owners])
         ordinal, categorical, _ = map(np.flatnonzero, layout.split(mask))
         weights = side.weights[latent]
@@ -52,34 +54,31 @@ class View:
             ordinal=ordinal,
             categorical=categorical,
             categorical_sizes=layout.categorical_sizes[categorical],
-            weights=weights,
-            bounds=level_bounds(side.cuts[ordinal]),
+            weights=weights.astype(dtype),
+            cuts=side.cuts[ordinal],
             axes=axes,
             gains=gains[None],
-            from_latent=from_latent,
+            from_latent=from_latent.astype(dtype),
             from_design=effects.T @ from_latent,
         )
 
 # %% ../../nbs/joint/03_people.ipynb #df69a71e
 def draw_latent(
-    block: Block, view: View, means: Floats, winners: Floats, streams: RowStreams
-) -> tuple[Floats, Floats]:
+    block: Block, view: View, means: Singles, winners: Floats, streams: RowStreams
+) -> tuple[Singles, Floats]:
     """The block's hidden variables, and its categorical answers' new winning values."""
-    latent, n_ordinal, n_real = (
-        np.empty(means.shape[::-1]).T,
-        len(view.ordinal),
-        block.real.shape[1],
-    )
+    latent, n_ordinal, n_real = np.empty_like(means), len(view.ordinal), block.real.shape[1]
     first_real = means.shape[1] - n_real
     counter = streams.reserve(n_ordinal)
-    draw_ordinal(block.ordinal, means.T, *view.bounds, streams.keys, counter, latent.T)
+    draw_ordinal(block.ordinal, means.T, view.cuts, streams.keys, counter, latent.T)
     if len(view.categorical):
         span = np.s_[:, n_ordinal:first_real]
         latent[span], winners = draw_categorical(
             block.categorical, means[span], view.categorical_sizes, winners, streams
         )
-    latent[:, first_real:], uniforms = block.real, streams.uniform(n_real)[block.unknown]
-    if len(uniforms):
+    latent[:, first_real:] = block.real
+    if n_real:
+        uniforms = streams.uniform(n_real)[block.unknown]
         cells = block.unknown[0], first_real + block.unknown[1]
         sd = view.side.precision[view.latent[cells[1]]] ** -0.5
         latent[cells] = truncated_normal(means[cells], sd, block.lower, block.upper, uniforms)
@@ -91,13 +90,14 @@ def update_people(
 ) -> Sums:
     """Redraw the block's features and their prior's rows, in place. Returns the prior's sums."""
     rows = block.rows
-    linear = latent @ view.from_latent - block.design @ view.from_design
+    linear = (view.from_latent.T @ latent.T).T - block.design.dot(view.from_design)
     bits = None if people.bits is None else people.bits[rows]
     evidence = Evidence(view.axes, view.gains, linear)
     people.values[rows] = draw_features(evidence, softness, people.conditions(rows), bits, streams)
     return people.prior.update_rows(rows, people.seen_by_prior[rows], streams)
 
 
-def cell_means(block: Block, view: View, people: Axis) -> Floats:
+def cell_means(block: Block, view: View, people: Axis) -> Singles:
     """The means of the block's hidden variables: people x columns, stored column by column."""
-    return (view.weights @ view.side.scores(people.values[block.rows], block.design).T).T
+    scores = view.side.scores(people.values[block.rows], block.design).astype(view.weights.dtype)
+    return (view.weights @ scores.T).T.astype(Single, copy=False)

@@ -13,7 +13,7 @@ import numpy as np
 from ..bmf._basis import change_basis, choose_features, draw_basis
 from ..bmf._expansion import draw_shift
 from ..core._normal import Floats
-from ._state import Map, State, coefficients
+from ._state import Map, State, column_side
 from ._table import Block, Blocks
 
 # %% ../../nbs/joint/05_ridges.ipynb #66fa3226
@@ -27,28 +27,33 @@ def move_people(
     def products(block: Block) -> Floats:
         base = people.base(block.rows)
         with_features = base[:, chosen].T @ people.values[block.rows]
-        return np.vstack([with_features, block.design.T @ base])
+        return np.concatenate([with_features, block.design.T @ base])
 
-    pull, design_base = np.split(reduce(np.add, map_blocks(products, data.blocks)), [len(chosen)])
+    totals = reduce(np.add, map_blocks(products, data.blocks))
+    pull, design_base = totals[: len(chosen)], totals[len(chosen) :]
     mixture, design_features = np.eye(K)[:, chosen], gram[K:, :K].copy()
     if state.settings.core == "low_rank":
         partner = np.hstack([part.core.U for part in parts])
         mixture, partner = draw_basis(gram[:K, :K], pull, partner, chosen, len(data.order), s, rng)
         for part in parts:
-            part.core.U, partner = np.hsplit(partner, [len(part.core.weights)])
+            rank = len(part.core.weights)
+            part.core.U, partner = partner[:, :rank], partner[:, rank:]
         design_features[:, chosen] = design_features @ mixture
-    weights, precision = coefficients(state)
-    slopes, effects = weights[:, :K], weights[:, K:]
+    side, deviations = column_side(state), design_features - design_base
+    loadings, effects = side.weights[:, : side.rank], side.weights[:, side.rank :]
+    weighted = loadings * side.precision[:, None]
+    slopes_gram = side.directions @ (loadings.T @ weighted) @ side.directions.T
     shift = draw_shift(
-        gram[K:, K:], design_features - design_base, s, slopes, effects, precision, rng
+        gram[K:, K:], deviations, s, slopes_gram, effects.T @ weighted @ side.directions.T, rng
     )
+    change = loadings @ (shift @ side.directions).T
     for part in parts:
-        part.effects -= slopes[part.where] @ shift.T
+        part.effects -= change[part.where]
 
     def apply(block: Block) -> None:
         features = people.values[block.rows]
         features[:, chosen] = features @ mixture
-        features += block.design @ shift
+        features += block.design.dot(shift)
 
     list(map_blocks(apply, data.blocks))
 

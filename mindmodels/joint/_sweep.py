@@ -22,7 +22,7 @@ from ._columns import update_items, update_measures
 from ._flights import fly_items
 from ._people import View, cell_means, draw_latent, update_people
 from ._ridges import move_columns, move_people
-from ._state import Map, State, coefficients, column_side
+from ._state import ColumnSide, Map, State, column_side
 from ._table import Block, Blocks
 from ..precision._interface import Sums
 
@@ -51,7 +51,7 @@ class _Passes:
         means, drawn = self._draw(block)
         if block.rows.stop * means.shape[1] <= _KEPT_CELLS:
             self.kept[block.rows.start] = drawn
-        cuts = self.side.cuts[self.views[block.pattern].ordinal]
+        cuts = self.views[block.pattern].cuts
         return level_sums(block.ordinal, means.T, drawn[0].T, cuts)
 
     def second(self, block: Block) -> tuple[RegressionSums, Sums]:
@@ -97,20 +97,24 @@ def _update_people(passes: _Passes, rng: np.random.Generator, map_blocks: Map) -
         prior_sums = tuple(map(np.add, prior_sums, part)) if prior_sums else part
     state.people.prior.update_shared(prior_sums, rng)
     kept = passes.data.masks[:, passes.data.layout.owners]
-    return reduce(add, (_completed(sums, kept[p], state, rng) for p, sums in by_pattern.items()))
+    if kept[list(by_pattern)].all():
+        return by_pattern.popitem()[1]
+    side = column_side(state)  # afresh, because the intercepts moved with the cut-points
+    return reduce(add, (_completed(sums, kept[p], side, rng) for p, sums in by_pattern.items()))
 
 
 def _completed(
-    sums: RegressionSums, kept: np.ndarray, state: State, rng: np.random.Generator
+    sums: RegressionSums, kept: np.ndarray, side: ColumnSide, rng: np.random.Generator
 ) -> RegressionSums:
     """One pattern's sums, with a draw for the columns that it leaves out."""
     if kept.all():
         return sums
-    weights, precision = coefficients(state)
+    unseen = side.weights[~kept]
+    weights = np.hstack([unseen[:, : side.rank] @ side.directions.T, unseen[:, side.rank :]])
     cross, squares = np.empty((len(sums.gram), len(kept))), np.empty(len(kept))
     cross[:, kept], squares[kept] = sums.cross, sums.squares
     cross[:, ~kept], squares[~kept] = draw_unseen_sums(
-        sums.n_people, sums.gram, weights[~kept], precision[~kept], rng
+        sums.n_people, sums.gram, weights, side.precision[~kept], rng
     )
     return RegressionSums(sums.n_people, sums.gram, cross, squares)
 

@@ -7,6 +7,7 @@ __all__ = ['Layout', 'Table', 'common_patterns', 'covering_pattern', 'Block', 'B
 
 # %% ../../nbs/joint/01_table.ipynb #93470ea0
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -28,12 +29,12 @@ class Layout:
     def n_ordinal(self) -> int:
         return len(self.ordinal_sizes)
 
-    @property
+    @cached_property
     def n_items(self) -> int:
         """The number of latent columns on the items' axis."""
         return self.n_ordinal + int(self.categorical_sizes.sum())
 
-    @property
+    @cached_property
     def owners(self) -> np.ndarray:
         """For each latent column, its column of the table (ordinal, categorical, real in turn)."""
         widths = np.r_[np.ones(self.n_ordinal), self.categorical_sizes, np.ones(self.n_real)]
@@ -41,7 +42,8 @@ class Layout:
 
     def split(self, columns: np.ndarray) -> list[np.ndarray]:
         """The ordinal, categorical and real parts of a vector over the table's columns."""
-        return np.split(columns, np.cumsum([self.n_ordinal, len(self.categorical_sizes)]))
+        first, second = self.n_ordinal, self.n_ordinal + len(self.categorical_sizes)
+        return [columns[:first], columns[first:second], columns[second:]]
 
 
 @dataclass(frozen=True)

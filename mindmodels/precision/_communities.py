@@ -15,10 +15,11 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from ..core._elementary import exp
+from ..core._elementary import use_wide_vectors
 from ..core._jit import FAST_SUMS, kernel
 from ..core._normal import Floats, quantile
 from ..core._row_streams import RowStreams
+from ..core._single import ONE, Single, exp32
 from ._interface import Features, Sums, update_prior
 from ._latent import FactorPrior, Labels, Singles, as_numbers
 from ._split_merge import community_sums, split_or_merge
@@ -40,6 +41,7 @@ def _draw_weights(sizes: Floats, rng: np.random.Generator) -> Floats:
 
 @kernel(fastmath={"contract"})
 def _means(intercepts: Floats, factors: Floats, labels: Labels, loadings: Floats) -> Floats:
+    use_wide_vectors()
     means = np.empty((labels.size, intercepts.size))
     for i in range(labels.size):
         factor, a = factors[labels[i]], loadings[i]
@@ -59,6 +61,7 @@ def _assign(
     labels: Labels,  # overwritten
     loadings: Floats,  # overwritten
 ) -> None:
+    use_wide_vectors()
     n_labels = weights.size
     offsets, variances = np.empty(n_labels), np.empty(n_labels)
     priors, chances = np.empty(n_labels), np.empty(n_labels)
@@ -75,8 +78,8 @@ def _assign(
             chances[c] = priors[c] + variances[c] * (abs(products[i, c] - offsets[c]) + b) ** 2 / 2
             largest = max(largest, np.int32(chances[c]))  # integers, so that the loop vectorises
         for c in range(n_labels):
-            other_sign = exp(-2 * b * variances[c] * abs(products[i, c] - offsets[c]))
-            chances[c] = exp(chances[c] - largest) * (1 + other_sign)
+            other_sign = exp32(Single(-2 * b * variances[c] * abs(products[i, c] - offsets[c])))
+            chances[c] = exp32(Single(chances[c] - largest)) * (ONE + other_sign)
             total += chances[c]
         label, remaining = 0, uniforms[i, 0] * total - chances[0]
         while remaining > 0 and label < n_labels - 1:
@@ -190,7 +193,7 @@ class Communities(FactorPrior):
         cross, powers, totals = community_sums(self.latent, *rows, len(self.weights))
         self.weights = _draw_weights(powers[0], rng)
         self.intercepts, self.factors = _draw_factors(cross, powers, totals, self.precisions, rng)
-        squares = np.einsum("ck,ck->c", self.factors, self.factors)
+        squares = np.vecdot(self.factors, self.factors)
         self.precisions = _draw_precisions(squares, len(totals), rng)
 
     def snapshot(self, with_rows: bool) -> Self:

@@ -11,9 +11,9 @@ from abc import ABC, abstractmethod
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core._normal import Floats, probit_log_odds
+from ..core._normal import Floats
 from ..core._row_streams import RowStreams
-from ..core._truncated import signed_normal
+from ..core._single import probit_log_odds, signed_normal
 from ._interface import Features
 
 # %% ../../nbs/precision/02_latent.ipynb #8e493a2a
@@ -39,7 +39,7 @@ class FactorPrior(ABC):
         """The Gaussians given their signs. Real features are the Gaussians themselves."""
         if features.dtype != bool:
             return np.ascontiguousarray(features, float)
-        return signed_normal(self.means(rows), features, streams.uniform(features.shape[1]))
+        return signed_normal(self.means(rows), features, streams)
 
     def memberships(self) -> tuple[Labels, Floats]:
         """The factor on which each row loads most, from 1 (0 for none), and that loading."""
