@@ -107,6 +107,7 @@ def _update_shrinkage(core: Core, rng: np.random.Generator) -> None:
     squares = np.array([np.vecdot(core.U.T, core.U.T), np.vecdot(core.V.T, core.V.T)])
     factors = np.sqrt(2 * rng.standard_gamma(n_features / 2, squares.shape) / squares)
     gammas = np.array([rng.standard_gamma(SHRINKAGE_SHAPE + (rank - h) / 2) for h in range(rank)])
-    _shrink(core.weights / core.unit, core.deltas, factors, rng.standard_exponential(rank), gammas)
+    exponentials = rng.standard_exponential(gammas.shape)
+    _shrink(core.weights / core.unit, core.deltas, factors, exponentials, gammas)
     a, b = factors
     core.U, core.V, core.weights = core.U * a, core.V * b, core.weights / (a * b)

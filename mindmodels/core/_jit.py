@@ -1,6 +1,7 @@
 """The one place where Numba's compilation options are set."""
 
 import hashlib
+import logging
 import os
 import re
 from collections.abc import Callable
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -30,24 +32,59 @@ def _sources(module: Path, found: dict[Path, bytes]) -> dict[Path, bytes]:
 
 
 @cache
-def _cache_folder(module: str) -> str:
+def _cache_root() -> Path | None:
+    """Where compiled code is kept, or None if that cannot be written."""
+    try:
+        root = Path(os.environ.get("NUMBA_CACHE_DIR") or Path.home() / ".cache") / "mindmodels"
+        root.mkdir(parents=True, exist_ok=True)
+    except (OSError, RuntimeError):  # the second: there is no home folder
+        return None
+    return root if os.access(root, os.W_OK) else None
+
+
+@cache
+def _cache_key(module: str) -> str:
     # Numba's own key ignores callees in other files, and would go on running their old code.
-    digest = hashlib.sha256(b"".join(_sources(Path(module), {}).values())).hexdigest()
-    root = Path(os.environ.get("NUMBA_CACHE_DIR") or Path.home() / ".cache")
-    return str(root / "mindmodels" / digest[:16])
+    return hashlib.sha256(b"".join(_sources(Path(module), {}).values())).hexdigest()[:16]
+
+
+@cache
+def _announce() -> None:
+    afterwards = (
+        "The result is kept, so later runs start quickly."
+        if _cache_root()
+        else "To keep the result, set NUMBA_CACHE_DIR to a folder that you can write."
+    )
+    logging.getLogger("mindmodels").warning(
+        "mindmodels is compiling for this machine, which takes up to a minute. %s", afterwards
+    )
+
+
+class _Announcer(event.Listener):
+    """Numba tells its listeners of a compilation only when the cache has failed it."""
+
+    def on_start(self, started: Any) -> None:
+        if started.data["dispatcher"].py_func.__module__.startswith("mindmodels."):
+            _announce()
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
 
 
 def kernel(**options: Any) -> Callable[[Function], Function]:
     """`numba.njit` without the GIL or division checks, cached on disk except in a notebook."""
 
     def decorate(function: Function) -> Function:
-        cached = function.__module__.startswith("mindmodels.")
+        root = _cache_root() if function.__module__.startswith("mindmodels.") else None
         config: Any = numba.config
         previous = config.CACHE_DIR
-        if cached:
-            config.CACHE_DIR = _cache_folder(function.__code__.co_filename)
+        if root:
+            config.CACHE_DIR = str(root / _cache_key(function.__code__.co_filename))
         try:
-            compiler = numba.njit(cache=cached, **_ALWAYS, **options)
+            compiler = numba.njit(cache=bool(root), **_ALWAYS, **options)
             return cast(Function, compiler(function))
         finally:
             config.CACHE_DIR = previous

@@ -10,9 +10,11 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, TypeVar
 
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
+
+from ._cluster import active_client, received, send_once
 
 # %% ../../nbs/core/01_parallel.ipynb #68b1ac54
 Result = TypeVar("Result")
@@ -35,17 +37,29 @@ def _run_task(function: Callable[..., Result], task: Any, *shared: Any) -> Resul
         return function(task, *shared)
 
 
+def _run_remote(wrapped_task: tuple[Any], *stand_ins: Any) -> Any:
+    function, *shared = map(received, stand_ins)
+    with parallel_config(backend="sequential"):  # a worker that waits for workers can wait for ever
+        return _run_task(function, *wrapped_task, *shared)
+
+
 def parallel_map(
     function: Callable[..., Result],
     tasks: Sequence[Any],
     *shared: Any,  # the data: separate arguments, so that a cluster can send each once
     n_jobs: int | None = None,
     progress: str | None = None,  # the label of a progress bar, shown once the work takes a while
+    here: bool = False,  # stay on this machine's threads: the work is too light to be sent
 ) -> list[Result]:
     """`[function(task, *shared) for task in tasks]`, through joblib."""
+    if not here and n_jobs != 1 and (client := active_client()):
+        stand_ins = send_once(client, [function, *shared])
+        # In a tuple, a task is safe from being scattered.
+        calls = (delayed(_run_remote)((task,), *stand_ins) for task in tasks)
+    else:
+        calls = (delayed(_run_task)(function, task, *shared) for task in tasks)
     # Also limited out here: threads that each restored the limit on leaving would undo each other.
     with single_threaded_blas():
-        results = Parallel(n_jobs=n_jobs, prefer="threads", return_as="generator")(
-            delayed(_run_task)(function, task, *shared) for task in tasks
-        )
+        require = "sharedmem" if here else None
+        results = Parallel(n_jobs, prefer="threads", require=require, return_as="generator")(calls)
         return list(tqdm(results, progress, len(tasks), disable=not progress, delay=2, leave=False))

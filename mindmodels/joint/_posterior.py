@@ -97,4 +97,4 @@ def map_people(
     edges = np.linspace(0, len(rows), 1 + -(-len(rows) // _CHUNK)).astype(int)
     chunks, label = [rows[a:b] for a, b in pairwise(edges)], "Predicting" if progress else None
     shared = function, posterior, table, fitted
-    return parallel_map(_on_chunk, chunks, *shared, n_jobs=n_jobs, progress=label)
+    return parallel_map(_on_chunk, chunks, *shared, n_jobs=n_jobs, progress=label, here=True)
