@@ -1,22 +1,20 @@
 """Every notebook runs, and the package is what the notebooks export."""
 
-import json
+import os
 import shutil
 import subprocess
 import sysconfig
+import warnings
 from pathlib import Path
 
+import matplotlib
+import nbformat
 import pytest
 
-ROOT = Path(__file__).parents[1]
+from tools import notebooks
+from tools.notebooks import ROOT
+
 SCRIPTS = Path(sysconfig.get_path("scripts"))
-NOTEBOOKS = sorted(
-    path.relative_to(ROOT).as_posix()
-    for path in ROOT.glob("nbs/**/*.ipynb")
-    if ".ipynb_checkpoints" not in path.parts
-)
-# A notebook that reads from the folder of real data says so in a comment.
-NEEDS_DATA = "# needs the real data sets"
 
 
 def modules(root):
@@ -38,18 +36,64 @@ def test_modules_match_notebooks(tmp_path):
     assert modules(tmp_path) == modules(ROOT), "run `make export`"
 
 
-@pytest.mark.parametrize("notebook", NOTEBOOKS)
-def test_only_pages_for_readers_keep_outputs(notebook):
-    cells = json.loads((ROOT / notebook).read_bytes())["cells"]
-    kept = [output for cell in cells for output in cell.get("outputs", [])]
-    if notebook.startswith(("nbs/index", "nbs/tutorials/")):
-        assert all(output["output_type"] != "error" for output in kept)
-    else:
-        assert not kept, f"run `nbdev-clean --clear-all --fname {notebook}`"
+def test_only_pages_for_readers_keep_outputs():
+    for name in notebooks.names():
+        kept = [out for cell in notebooks.code_cells(notebooks.read(name)) for out in cell.outputs]
+        if notebooks.keeps_outputs(name):
+            assert all(output.output_type != "error" for output in kept), name
+        else:
+            assert not kept, f"run `nbdev-clean --clear-all --fname nbs/{name}.ipynb`"
 
 
-@pytest.mark.parametrize("notebook", NOTEBOOKS)
-def test_notebook_runs(notebook, request):
-    if NEEDS_DATA in (ROOT / notebook).read_text("utf-8"):
+@pytest.mark.parametrize("name", notebooks.names())
+def test_notebook_runs(name, request):
+    if notebooks.needs_data(notebooks.read(name)):
         request.getfixturevalue("real_data")
-    subprocess.run([SCRIPTS / "nbdev-test", "--n-workers=0", notebook], cwd=ROOT, check=True)
+    notebooks.run(name)
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    """Write the notebook `toy`, in a project of its own."""
+    monkeypatch.setattr(notebooks, "SOURCE", tmp_path)
+    monkeypatch.setattr(notebooks, "KEPT", tmp_path / "kept")
+
+    def write(code, prose=""):
+        cells = [nbformat.v4.new_markdown_cell(prose), nbformat.v4.new_code_cell(code)]
+        nbformat.write(nbformat.v4.new_notebook(cells=cells), tmp_path / "toy.ipynb")
+
+    return write
+
+
+def test_a_notebook_leaves_nothing_behind(write):
+    def state():
+        return os.getcwd(), dict(os.environ), list(warnings.filters), dict(matplotlib.rcParams)
+
+    write("import matplotlib.pyplot as plt; plt.plot([1, 2]);")
+    for _ in range(2):
+        (figure,) = notebooks.run("toy").cells[1].outputs
+        assert "image/png" in figure.data
+    before = state()
+    write(
+        "import os, warnings, matplotlib; left = 1; os.chdir('..'); os.environ['LEFT'] = '1'\n"
+        "warnings.simplefilter('ignore'); matplotlib.rcParams['font.size'] = 3"
+    )
+    notebooks.run("toy")
+    assert state() == before
+    write("left")
+    with pytest.raises(NameError, match="left"):
+        notebooks.run("toy")
+
+
+def test_outputs_are_kept_until_they_could_be_stale(write, monkeypatch):
+    write("6 * 7")
+    assert notebooks.from_last_run("toy") is None
+    notebooks.run("toy")
+    write("6 * 7", prose="New words.")
+    prose, code = notebooks.from_last_run("toy").cells
+    assert prose.source == "New words." and code.outputs[0].data["text/plain"] == "42"
+    write("6 * 8")
+    assert notebooks.from_last_run("toy") is None
+    notebooks.run("toy")
+    monkeypatch.setattr(notebooks, "_surroundings", lambda: "another package")
+    assert notebooks.from_last_run("toy") is None

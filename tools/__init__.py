@@ -1,0 +1,1 @@
+"""What tests and documents the package. None of it is installed."""
