@@ -14,7 +14,7 @@ $(VENV)/.dev: $(VENV)/.demo
 	touch $@
 
 demo: $(VENV)/.demo
-	$(BIN)/mindmodels demo
+	$(BIN)/mindmodels demo --force
 
 test: $(VENV)/.dev
 	$(BIN)/ruff check

@@ -20,3 +20,5 @@ from .data._reading import read_study as read_study
 from . import cca as cca
 from .cca._estimator import SparseCCA as SparseCCA
 from .core._storage import load as load
+from .data._delimited import write_csv as write_csv
+from .viz._graphml import write_graphml as write_graphml

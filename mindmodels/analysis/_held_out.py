@@ -140,6 +140,7 @@ def hold_out_cells(
     *,
     fraction: float = 0.2,
     random_state: RandomState = None,
+    checkpoint: Any = None,
 ) -> HeldOut:
     """Hide answers at random, fit the rest, and score the predictions beside the baselines'.
 
@@ -153,6 +154,8 @@ def hold_out_cells(
         The chance that each answer is hidden.
     random_state : int, generator or None
         Fixes the hidden cells, and the fit unless the model has a seed of its own.
+    checkpoint : str or Path, optional
+        As in `JointModel.fit`. Going on from it needs the same `random_state`.
 
     Returns
     -------
@@ -164,7 +167,10 @@ def hold_out_cells(
     study = study if isinstance(study, Study) else Study(study)
     rng = np.random.default_rng(seed_sequence(random_state))
     train, hidden = hide_cells(study, fraction, rng)
-    fitted, names = seeded(model or JointModel(), rng).fit(train), list(hidden)
+    fitted, names = (
+        seeded(model or JointModel(), rng).fit(train, checkpoint=checkpoint),
+        list(hidden),
+    )
     forecasts = {"model": model_forecast(fitted, None, names)}
     for name in baselines_of(study):
         forecasts[name] = baseline_forecast(train, None, names, name == "covariates")

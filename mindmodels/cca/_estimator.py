@@ -21,6 +21,7 @@ from ._budgets import choose_budgets
 from ._em import ViewOptions
 from ._modes import Plan, fit_modes, mean_correlations
 from ._views import Sample, view_name
+from ..core._display import Summarised
 from ..core._parallel import single_threaded_blas
 from ..core._random import RandomState, streams
 from ..core._storage import Storable
@@ -61,7 +62,7 @@ def is_list_of_views(items: Sequence[Any], count: int) -> bool:
     )
 
 # %% ../../nbs/cca/06_estimator.ipynb #cb03c511
-class SparseCCA(Storable, BaseEstimator):
+class SparseCCA(Storable, Summarised, BaseEstimator):
     """Sparse probabilistic canonical correlation analysis of two or more views.
 
     Options that describe a view are tuples with an entry for each, such as
@@ -222,6 +223,17 @@ class SparseCCA(Storable, BaseEstimator):
             tol=self.tol,
         )
         return sample, plan, masks
+
+    def _facts(self) -> dict[str, str]:
+        views = zip(self.k_, self.weights_, strict=True)
+        return {
+            "People": f"{len(self.scores_[0]):,}",
+            "Features kept": "; ".join(
+                f"{', '.join(map(str, k))} of {len(weights):,}" for k, weights in views
+            ),
+            "Training correlations": ", ".join(f"{r:.2f}" for r in self.correlations_)
+            + " (biased upwards: see held_out_correlations)",
+        }
 
     def fit(self, X: Any, Y: Any = None, *, confounds: Any = None, groups: Any = None) -> Self:
         """Find the shared components.

@@ -79,15 +79,15 @@ def attributes_of(thing: Any) -> dict[str, Any]:
 
 
 @cache
-def _defaults(kind: Any) -> dict[str, Any]:
-    return {field.name: field.default for field in fields(kind)}
+def _defaults(name: str) -> dict[str, Any]:
+    return {field.name: field.default for field in fields(stored_class(name))}
 
 
 def build(name: str, attributes: dict[str, Any]) -> Any:
     """The inverse of `attributes_of`."""
-    kind: Any = stored_class(name)
+    kind = stored_class(name)
     thing = kind() if hasattr(kind, "get_params") else object.__new__(kind)
-    if is_dataclass(kind) and attributes.keys() != (defaults := _defaults(kind)).keys():
+    if is_dataclass(kind) and attributes.keys() != (defaults := _defaults(name)).keys():
         attributes = defaults | attributes
         if odd := [k for k, value in attributes.items() if value is MISSING or k not in defaults]:
             raise ValueError(f"its {name} differs from this version's in {', '.join(odd)}")

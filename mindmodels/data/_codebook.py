@@ -16,7 +16,7 @@ import pandas as pd
 
 from ._cells import clean_text
 from ._columns import Column, listing, plain
-from ._delimited import read_delimited, unguard, write_table
+from ._delimited import read_delimited, unguard, write_csv
 from ._study import Study
 
 # %% ../../nbs/data/06_codebook.ipynb #112bb813
@@ -55,7 +55,7 @@ def write_codebook(study: Study, path: str | Path) -> None:
             for labels in columns["labels"]
         ],
     )
-    write_table(table.set_axis(pd.Index(map(str, columns.index), name="column")), path)
+    write_csv(table.set_axis(pd.Index(map(str, columns.index), name="column")), path)
 
 # %% ../../nbs/data/06_codebook.ipynb #dd15ef2d
 def code_reader(values: pd.Series) -> Callable[[Any], Any]:

@@ -18,6 +18,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
 
+from ..core._display import Summarised
 from ..core._jit import kernel
 from ..core._parallel import parallel_map
 from ..core._random import RandomState, streams
@@ -109,7 +110,7 @@ def _as_labels(questionnaires: Any, n_texts: int) -> list[str | None]:
     return [None if pd.isna(label) else str(label) for label in questionnaires]
 
 
-class FocusedTopicModel(Storable, TransformerMixin, BaseEstimator):
+class FocusedTopicModel(Storable, Summarised, TransformerMixin, BaseEstimator):
     """A topic model for short texts, in which each text uses only a few of the topics.
 
     Parameters
@@ -302,6 +303,16 @@ class FocusedTopicModel(Storable, TransformerMixin, BaseEstimator):
         draws = tqdm(self.draws_, "draws", disable=not self.progress, delay=2, leave=False)
         for draw, rates in zip(draws, self.rates_, strict=True):
             yield place_documents(new, draw, self.documents_, logit(rates), rngs)[1]
+
+    def _facts(self) -> dict[str, str]:
+        words = self.topics(6).groupby("topic", sort=False)["word"].agg(", ".join)[:5]
+        stability = self.topic_summary_["stability"]
+        return {
+            "Texts": f"{len(self.shares_):,}, with {len(self.vocabulary_):,} distinct words"
+        } | {
+            str(topic): f"{text} (stability {stability[topic]:.2f})"
+            for topic, text in words.items()
+        }
 
     def transform(self, X: Iterable[str | None], *, questionnaires: Any = None) -> pd.DataFrame:
         """The topic shares of new texts.

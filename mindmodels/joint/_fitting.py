@@ -163,7 +163,7 @@ class Sampler(Storable, BaseEstimator):
                 posterior, table, data = self._start(study, settings, seed)
                 warn_of_pitfalls(study)
                 entropy = None if seed.spawn_key else seed.entropy
-                run = Run(study, posterior, self._plan(), entropy)  # type: ignore[arg-type]
+                run = Run(study, posterior, self._plan(), entropy)
             else:
                 run, table, data = self._taken_up(run, self.n_draws)
             return self._finish(run, table, data, checkpoint, checkpoint_seconds)
@@ -308,7 +308,7 @@ class Sampler(Storable, BaseEstimator):
         self.study_, self._posterior, self._axes = run.study, run.posterior, axes
         self.diagnostics_, self.converged_ = diagnostics, disagreement(diagnostics) is None
         self._fitted_plan, self.n_draws, self.seed_ = run.plan, run.plan.n_draws, run.seed
-        vars(self).pop("_unfinished", None)
+        self.__dict__.pop("_unfinished", None)
 
     def _table(self, new: pd.DataFrame | Study | None) -> tuple[Table, pd.Index]:
         """The fitted people or new ones on the sampler's scale, and their labels."""

@@ -32,6 +32,7 @@ from mindmodels.joint._new_items import (
     templates_of,
 )
 from ._posterior import People, map_people
+from ._reporting import ReportMethods
 from ._scores import ScoreMethods
 from ._structure import last_features, spectrum
 from ._topics import Topics
@@ -41,7 +42,7 @@ New: TypeAlias = pd.DataFrame | Study | None
 Result = TypeVar("Result")
 
 
-class JointModel(ScoreMethods, EffectMethods):
+class JointModel(ReportMethods, ScoreMethods, EffectMethods):
     """One Bayesian model of ordinal, categorical and real columns, with gaps.
 
     People, items and measures each have binary features, which meet through a low-rank core.
@@ -90,6 +91,8 @@ class JointModel(ScoreMethods, EffectMethods):
         R-hat and effective sample sizes, by kind of quantity.
     converged_ : bool
         False if the chains disagree, in which case `fit` also warns.
+    seed_ : int or None
+        The `random_state` that repeats the fit, also if none was given.
     """
 
     def impute(self, new: New = None) -> pd.DataFrame:

@@ -20,6 +20,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from ..core._display import Summarised
 from ..core._parallel import parallel_map
 from ..core._random import RandomState, seed_sequence
 from ..core._storage import Storable
@@ -85,7 +86,7 @@ def _gives_probabilities(classifier: Any) -> bool:
     return fitted_to_matrix and (inner is None or hasattr(inner, "predict_proba"))
 
 # %% ../../nbs/multilabel/10_classifier.ipynb #bf82a432
-class MultilabelClassifier(Storable, ClassifierMixin, BaseEstimator):
+class MultilabelClassifier(Storable, Summarised, ClassifierMixin, BaseEstimator):
     """Scores for each label, cut at the threshold that is best for a metric.
 
     Parameters
@@ -203,6 +204,14 @@ class MultilabelClassifier(Storable, ClassifierMixin, BaseEstimator):
         self.multilabel_ = classes is None
         self.classes_ = names if classes is None else classes
         return self
+
+    def _facts(self) -> dict[str, str]:
+        rule, cuts = self.rule_, np.atleast_1d(self.threshold_)
+        return {
+            "Labels": f"{len(self.classes_) if self.multilabel_ else 1:,}",
+            "Threshold": ", ".join(f"{cut:.3g}" for cut in cuts[:8]) + ", ..." * (len(cuts) > 8),
+            f"{rule.metric.name} ({rule.average})": f"{rule.utility:.3f} on the tuning folds",
+        }
 
     def _features(self, X: Any, reset: bool) -> Any:
         if self.estimator is None:

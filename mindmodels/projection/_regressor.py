@@ -18,6 +18,7 @@ from scipy import sparse, stats
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from ..core._display import Summarised
 from ..core._parallel import parallel_map, single_threaded_blas
 from ..core._random import RandomState, streams
 from ..core._storage import Storable
@@ -150,7 +151,7 @@ def _resampled_support(rng: Any, X: Floats, y: Floats, groups: Indices, recipe: 
     return solve(X[rows], y[rows], recipe, rng)[0].support
 
 # %% ../../nbs/projection/08_regressor.ipynb #f435edcd
-class ProjectionRegressor(Storable, RegressorMixin, BaseEstimator):
+class ProjectionRegressor(Storable, Summarised, RegressorMixin, BaseEstimator):
     """Sparse, optionally smooth Bayesian linear regression by information projection.
 
     The noise, the scale of the prior and its smoothness are estimated from the data.
@@ -327,6 +328,15 @@ class ProjectionRegressor(Storable, RegressorMixin, BaseEstimator):
         tested = groups[np.concatenate([test for _, test in folds])]
         results = {"r2": 1 - errors.mean(axis=1), "se": grouped_error(errors - errors[0], tested)}
         return sizes[choose_size(errors, tested)], pd.DataFrame(results, pd.Index(sizes, name="k"))
+
+    def _facts(self) -> dict[str, str]:
+        support, coef = self._solution.support[:5], self._solution.coef
+        weights = zip(self._names()[support], coef, strict=False)
+        return {
+            "Features kept": f"{self.k_:,} of {len(self.coef_):,}",
+            "The most important": ", ".join(f"{name} ({weight:.3g})" for name, weight in weights),
+            "Noise SD": f"{self.noise_variance_**0.5:.3g}",
+        }
 
     def _names(self) -> pd.Index:
         names = getattr(self, "feature_names_in_", range(self.n_features_in_))

@@ -16,3 +16,4 @@ from ._cca import plot_cca_mode as plot_cca_mode
 from ._cca import plot_cca_null as plot_cca_null
 from ._cca import plot_cca_scores as plot_cca_scores
 from ._intervals import plot_intervals as plot_intervals
+from ._graphml import write_graphml as write_graphml

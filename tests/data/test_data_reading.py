@@ -9,7 +9,7 @@ from pandas.testing import assert_frame_equal
 
 from mindmodels import read_study, write_codebook
 from mindmodels.data import StudyWarning
-from mindmodels.data._delimited import write_table
+from mindmodels.data._delimited import write_csv
 
 pytestmark = pytest.mark.filterwarnings("ignore::mindmodels.data.StudyWarning")
 
@@ -155,7 +155,7 @@ def test_an_edited_codebook_overrides_a_sidecar(save, tmp_path):
 
 def test_no_written_text_is_a_formula(tmp_path):
     frame = pd.DataFrame({"=a": ["@x", "+1 ok"], "b": [-1, 2]}, pd.Index(["-i", "j"], name="=id"))
-    write_table(frame, tmp_path / "out.csv")
+    write_csv(frame, tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_text() == "'=id,'=a,b\n'-i,'@x,-1\nj,'+1 ok,2\n"
 
 

@@ -149,7 +149,7 @@ def test_code_is_not_stored(tmp_path):
     (X, Y), path = arrays(), tmp_path / "model.mm"
     with pytest.raises(NotFittedError):
         mm.JointModel().save(path)
-    with pytest.raises(TypeError, match="wraps a Ridge.*yours to store"):
+    with pytest.raises(TypeError, match=r"wraps a Ridge.*yours to store"):
         mm.MultilabelClassifier(Ridge(), cv=2).fit(X, Y > 0).save(path)
     assert not list(tmp_path.iterdir())
     model = mm.MultilabelClassifier(cv=KFold(2)).fit(X, Y[:, :2] > 0)
@@ -187,7 +187,7 @@ def test_damage_is_noticed(tmp_path):
     whole, path = (FOLDER / "regressor.mm").read_bytes(), tmp_path / "model.mm"
     for size in (0, 2, 100, len(whole) // 2, len(whole) - 1):
         path.write_bytes(whole[:size])
-        with pytest.raises(ValueError, match="model.mm: it is truncated"):
+        with pytest.raises(ValueError, match=r"model.mm: it is truncated"):
             mm.load(path)
     expected, refused = answer("regressor", mm.load(FOLDER / "regressor.mm")), 0
     for at in range(0, len(whole), 7):
