@@ -11,6 +11,7 @@ like-signed weights together, and give our estimator the graph (the peers cannot
 Every method is told k and nothing else, and fits an intercept. The paths of Lasso and of skglm's
 MCP (gamma 3) stop at k terms. `found` is the share of the true support among the k largest non-zero
 weights. `r2` is the test R^2, computed exactly from the true weights. Each setting has 20 seeds.
+"forward" is the published greedy search, and "ours" the default.
 The second table compares our default with the best peer of each setting, paired by seed.
 """
 
@@ -22,6 +23,7 @@ import pandas as pd
 from abess import LinearRegression
 from skglm import MCPRegression
 from sklearn.linear_model import lars_path, orthogonal_mp
+from tqdm import tqdm
 
 from mindmodels.projection import ProjectionRegressor, mask_adjacency
 
@@ -80,7 +82,7 @@ def trial(setting, seed):
     y = X @ truth + rng.normal(scale=np.sqrt(noise), size=n)
     centred = np.asfortranarray(X - X.mean(axis=0))
     estimates = {name: peer(centred, y - y.mean(), k) for name, peer in PEERS.items()}
-    for name, method in [("ours", "average"), ("anneal", "anneal"), ("forward", "forward")]:
+    for name, method in [("ours", "average"), ("forward", "forward")]:
         model = ProjectionRegressor(k, adjacency=graph, method=method, progress=False)
         estimates[name] = model.fit(X, y).coef_
     for name, weights in estimates.items():
@@ -106,7 +108,7 @@ def against_best_peer(trials):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", FutureWarning)
-    cases = np.ndindex(len(SETTINGS), N_SEEDS)
+    cases = tqdm(list(np.ndindex(len(SETTINGS), N_SEEDS)), mininterval=30)
     trials = pd.DataFrame([row for case in cases for row in trial(*case)])
     means = trials.pivot_table(["found", "r2"], ["layout", "n", "dB"], "method", sort=False)
     tables = {

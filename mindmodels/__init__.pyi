@@ -22,3 +22,4 @@ from .cca._estimator import SparseCCA as SparseCCA
 from .core._storage import load as load
 from .data._delimited import write_csv as write_csv
 from .viz._graphml import write_graphml as write_graphml
+from .analysis._short_forms import short_form as short_form

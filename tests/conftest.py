@@ -1,6 +1,7 @@
 """Settings and fixtures for all the tests."""
 
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,9 @@ from hypothesis import settings
 os.environ.setdefault("MPLBACKEND", "Agg")
 # The tests run in several processes, which must not each start a BLAS thread per core.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+# A job in the background starts with Ctrl-C ignored, and some tests press it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")

@@ -6,3 +6,9 @@ from ._presets import preset as preset
 from ._networks import centrality as centrality
 from ._networks import network_difference as network_difference
 from ._checks import check_study as check_study
+from ._pooling import long_format as long_format
+from ._pooling import pool as pool
+from ._information import Information as Information
+from ._information import information as information
+from ._next_question import next_question as next_question
+from ._short_forms import short_form as short_form

@@ -9,8 +9,12 @@ __all__ = ['DESCRIPTION', 'PEOPLE', 'GRAPHS', 'RESULTS', 'CHECKPOINTS', 'read', 
 import sys
 import warnings
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+from joblib import parallel_config
 
 import mindmodels as mm
 from ._options import DESCRIBING, MODEL, READING, given, in_options
@@ -21,6 +25,7 @@ from mindmodels.cli._results import (
     write_description,
     write_people,
 )
+from ..core._extras import require
 from ..data._delimited import guarded
 from ..data._new_people import read_new_people
 from ..data._study import Study
@@ -50,6 +55,20 @@ def read(arguments: Namespace) -> None:
         print(f"Wrote {' and '.join(DESCRIPTION)} in {arguments.out}")
 
 # %% ../../nbs/cli/02_commands.ipynb #683c3bb9
+@contextmanager
+def _workers(address: str | None) -> Iterator[None]:
+    """Within this, chains go to the Dask scheduler at the address, if one is given."""
+    if address is None:
+        yield
+        return
+    try:
+        client = require("distributed", "cluster").Client(address)
+    except OSError as error:
+        raise ConnectionError(f"No Dask scheduler answers at {address}.") from error
+    with client, parallel_config(backend="dask"):
+        yield
+
+
 def _check_fit_folder(arguments: Namespace, inputs: list[Path]) -> None:
     if (arguments.out / CHECKPOINTS[0]).exists() and not (arguments.resume or arguments.force):
         raise FileExistsError(
@@ -102,14 +121,15 @@ def _fit_study(arguments: Namespace, study: Study, title: str) -> None:
             (folder / name).unlink(missing_ok=True)
     elif not checkpoint.exists() and (folder / "model.mm").exists():
         checkpoint = folder / "model.mm"
-    _say(arguments, "Fitting. The first run after installing also compiles, for about a minute.")
+    _say(arguments, "Fitting")
     options = {"n_jobs": arguments.n_jobs, "progress": not arguments.quiet}
     model = mm.JointModel(**given(arguments, MODEL), **options, random_state=arguments.seed)
-    model.fit(study, checkpoint=checkpoint)
-    print(f"\nDiagnostics: the chains {'agree' if model.converged_ else 'have not settled'}")
-    if len(model.diagnostics_):
-        print(model.diagnostics_.rename_axis(None).round(2).to_string(), flush=True)
-    held_out = bool(arguments.held_out) and _held_out(arguments, model)
+    with _workers(arguments.scheduler):
+        model.fit(study, checkpoint=checkpoint)
+        print(f"\nDiagnostics: the chains {'agree' if model.converged_ else 'have not settled'}")
+        if len(model.diagnostics_):
+            print(model.diagnostics_.rename_axis(None).round(2).to_string(), flush=True)
+        held_out = bool(arguments.held_out) and _held_out(arguments, model)
     _write_results(arguments, model, held_out, title)
     for name in CHECKPOINTS:
         for path in folder.glob(f"{name}*"):  # with any half-written one that a kill left

@@ -107,6 +107,7 @@ def _add_fitting(command: ArgumentParser) -> None:
     group.add_argument("--held-out", type=_fraction, default=0.2, metavar="SHARE", help=text)
     text = "go on with the run in DIR; with --force and more --n-draws, extend a finished one"
     group.add_argument("--resume", action="store_true", help=text)
+    group.add_argument("--scheduler", metavar="ADDRESS", help="run the chains on a Dask cluster")
 
 
 def make_parser() -> ArgumentParser:

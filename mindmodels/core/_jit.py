@@ -18,15 +18,16 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 FAST_SUMS = {"reassoc", "contract"}
 
 _ALWAYS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-_RELATIVE_IMPORT = re.compile(rb"^from (\.+)([\w.]+) import", re.MULTILINE)
+# The export leaves an import absolute if it runs over several lines.
+_IMPORT = re.compile(rb"^from (\.+|mindmodels\.)([\w.]+) import", re.MULTILINE)
 
 
 def _sources(module: Path, found: dict[Path, bytes]) -> dict[Path, bytes]:
     """The text of a module and of all the package's modules that it imports, however indirectly."""
     if module not in found and module.is_file():
         found[module] = module.read_bytes()
-        for dots, name in _RELATIVE_IMPORT.findall(found[module]):
-            folder = module.parents[len(dots) - 1]
+        for start, name in _IMPORT.findall(found[module]):
+            folder = module.parents[len(start) - 1 if start.startswith(b".") else 1]
             _sources(folder.joinpath(*name.decode().split(".")).with_suffix(".py"), found)
     return found
 

@@ -1,0 +1,92 @@
+"""What the timings of the sampler share: a simulated study, and a chain that can be stepped."""
+
+import time
+
+import numpy as np
+import pandas as pd
+from arviz_stats.base import array_stats
+
+import mindmodels as mm
+from mindmodels.joint._chains import Plan, step
+from mindmodels.joint._fitting import _checked_settings
+
+
+def answers(n_people, n_items, rank=8, n_measures=0):
+    """Five-level items, then real measures. At any rank, signal and noise are about equal."""
+    rng = np.random.default_rng(1)
+    scores = rng.standard_normal((n_people, rank))
+    loadings = rng.standard_normal((rank, n_items + n_measures)) * 0.35 * np.sqrt(8 / rank)
+    items, measures = np.empty((n_people, n_items), np.int8), np.empty((n_people, n_measures))
+    for first in range(0, n_people, 10_000):
+        rows = slice(first, first + 10_000)
+        latent = rng.normal(scores[rows] @ loadings)
+        items[rows] = np.digitize(latent[:, :n_items], [-1.5, -0.5, 0.5, 1.5])
+        measures[rows] = latent[:, n_items:]
+    return pd.DataFrame(items).add_prefix("item_").join(pd.DataFrame(measures).add_prefix("real_"))
+
+
+def as_study(frame, wording=False):
+    """With wording, items get eight words each on average, and fall into 18 questionnaires."""
+    items = [name for name in frame if name.startswith("item_")]
+    described = {"levels": dict.fromkeys(items, range(5))}
+    if wording:
+        texts = mm.ftm.simulate_texts(
+            len(items), n_questionnaires=18, mean_length=8, random_state=0
+        )
+        described["wording"] = dict(zip(items, texts.texts, strict=True))
+        described["questionnaires"] = dict(zip(items, texts.questionnaires, strict=True))
+    return mm.Study(frame, **described)
+
+
+class Stepper:
+    """One chain of the default model, past its warm-up."""
+
+    def __init__(self, study, n_warmup, **options):
+        model = mm.JointModel(n_chains=1, **options)
+        posterior, _, self.data = model._start(study, _checked_settings(model.get_params()), 0)
+        self.chain, self.documents = posterior.chains[0], posterior.documents
+        self.plan = Plan(n_warmup, n_draws=0, thin=10**9, allowance=0)
+        self.sweep(n_warmup)
+
+    def sweep(self, count=1, blocks=map):
+        for _ in range(count):
+            step(self.chain, self.data, self.documents, self.plan, blocks)
+
+    @property
+    def rank(self):
+        return len(self.chain.state.columns["items"].core.weights)
+
+
+def seconds(work, *arguments):
+    start = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - start
+
+
+def taking_turns(works, rounds):
+    """Seconds for each piece of work, round by round, so that all feel the same machine."""
+    return pd.DataFrame([{k: seconds(work) for k, work in works.items()} for _ in range(rounds)])
+
+
+def watched_cells(shape):
+    rng = np.random.default_rng(0)
+    return rng.integers(shape[0], size=200), rng.integers(shape[1], size=200)
+
+
+def cell_mean_trace(stepper, cells, n_sweeps):
+    """Sweeps x cells: the mean of the hidden variable, less the mean of the item's cut-points."""
+    people, items = np.argsort(stepper.data.order)[cells[0]], cells[1]
+    state, trace = stepper.chain.state, np.empty((n_sweeps, len(items)))
+    for row in trace:
+        stepper.sweep()
+        columns = state.columns["items"]
+        scores = state.people.values[people] @ columns.core.U
+        row[:] = (scores * columns.loadings[items]).sum(axis=1)
+        row += columns.effects[items, 0] * stepper.data.design[0, 0]
+        row -= state.cuts[items, 1:-1].mean(axis=1)
+    return trace
+
+
+def effective_size(trace):
+    """The median over cells, by Geyer's initial monotone sequence."""
+    return np.median(array_stats.ess(trace[None], chain_axis=0, draw_axis=1, method="mean"))
