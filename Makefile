@@ -1,8 +1,14 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+BENCHMARKS ?= $(basename $(notdir $(wildcard benchmarks/[a-z]*.py)))
 
-.PHONY: demo test export
+# Quarto and R come from conda-forge if they are not installed.
+CONDA ?= $(firstword $(foreach name,micromamba mamba conda,$(shell command -v $(name))))
+QUARTO_ENV := $(if $(shell command -v quarto),,$(CURDIR)/.quarto-env)
+R_ENV := $(if $(shell command -v Rscript),,$(CURDIR)/.r-env)
+
+.PHONY: demo test docs wheel bench export
 
 $(VENV)/.demo: settings.ini setup.py
 	$(PYTHON) -m venv $(VENV)
@@ -13,6 +19,16 @@ $(VENV)/.dev: $(VENV)/.demo
 	$(BIN)/pip install --quiet -e '.[demo,brain,files,cluster,dev]'
 	touch $@
 
+$(VENV)/.bench: $(VENV)/.dev benchmarks/requirements.txt
+	$(BIN)/pip install --quiet -r benchmarks/requirements.txt
+	touch $@
+
+$(CURDIR)/.quarto-env: PACKAGES = 'quarto>=1.6'
+$(CURDIR)/.r-env: PACKAGES = r-base r-pscl r-mcmcpack r-mice
+$(CURDIR)/.quarto-env $(CURDIR)/.r-env:
+	$(if $(CONDA),,$(error Install $(PACKAGES) or, to have it fetched, micromamba or conda))
+	$(CONDA) create --quiet --yes --prefix $@ --override-channels --channel conda-forge $(PACKAGES)
+
 demo: $(VENV)/.demo
 	$(BIN)/mindmodels demo --force
 
@@ -22,7 +38,21 @@ test: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
 
+docs: $(VENV)/.dev $(QUARTO_ENV)
+	$(BIN)/python -m tools.site $(if $(QUARTO_ENV),$(CONDA) run --prefix $(QUARTO_ENV)) quarto
+
+wheel: $(VENV)/.dev
+	$(BIN)/python -m tools.wheel
+
+# Hours, on a machine that is doing nothing else. For some: make bench BENCHMARKS="accuracy cca"
+bench: $(VENV)/.bench $(R_ENV)
+	for name in $(BENCHMARKS); do \
+		PATH="$$PATH$(if $(R_ENV),:$(R_ENV)/bin)" $(BIN)/python benchmarks/$$name.py || exit; \
+	done
+	$(BIN)/python -m tools.save
+
 # After editing a notebook.
 export: $(VENV)/.dev
 	$(BIN)/ruff format
+	$(BIN)/python -m tools.clean
 	$(BIN)/nbdev-export

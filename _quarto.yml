@@ -1,7 +1,63 @@
-project: {type: website}
+# `make docs` stages the notebooks and this file in _proc/, and renders them there.
+project:
+  type: website
+  output-dir: _site
 format:
   html:
+    theme: cosmo
+    css: site.css
     toc: true
+    code-copy: true
     html-math-method: mathml  # maths without a network
-website: {sidebar: {style: floating}}
-metadata-files: [nbdev.yml, sidebar.yml]
+website:
+  title: mindmodels
+  page-navigation: true
+  sidebar:
+    style: floating
+    search: true
+    collapse-level: 1
+    contents:
+      - {text: Home, href: index.ipynb}
+      - tour.ipynb
+      - section: How to
+        contents:
+          - how-to/own_files.ipynb
+          - how-to/command_line.ipynb
+          - how-to/convergence.ipynb
+          - how-to/pick_a_model.ipynb
+          - how-to/new_people.ipynb
+          - how-to/scores.ipynb
+          - how-to/covariates.ipynb
+          - how-to/guards.ipynb
+          - how-to/imputation.ipynb
+          - how-to/short_forms.ipynb
+          - how-to/networks.ipynb
+          - how-to/saving.ipynb
+          - how-to/cluster.ipynb
+      - section: Case studies
+        contents:
+          - tutorials/senate.ipynb
+          - tutorials/questionnaires_and_brains.ipynb
+          - tutorials/decoding.ipynb
+          - tutorials/sparse_regression.ipynb
+          - tutorials/brain_behaviour.ipynb
+          - tutorials/one_study.ipynb
+      - {section: "1. Probit factorization", contents: "bmf/*"}
+      - {section: "2. Sparse precision prior", contents: "precision/*"}
+      - {section: "3. Focused topic model", contents: "ftm/*"}
+      - {section: "1 to 3 as one model", contents: "joint/*"}
+      - {section: "4. Multilabel decisions", contents: "multilabel/*"}
+      - {section: "5. Information projection", contents: "projection/*"}
+      - {section: "6. Sparse CCA", contents: "cca/*"}
+      - {section: Analyses of a fit, contents: "analysis/*"}
+      - section: Inside
+        contents:
+          - {section: Numerics and storage, contents: "core/*"}
+          - {section: Studies and files, contents: "data/*"}
+          - {section: Example data, contents: "datasets/*"}
+          - {section: Plots and the report, contents: "viz/*"}
+          - {section: Command line, contents: "cli/*"}
+      - {section: Reference, contents: "reference/*"}
+      - benchmarks.ipynb
+      - departures.md
+      - limits.md

@@ -1,7 +1,7 @@
 """Predicting the measures of held-out people from their answers, as in Salazar et al. (2013).
 
-A fifth of the people is held out, and all their measures are hidden together. There are 4 random
-splits (the paper had 10) of three studies:
+A fifth of the people is held out, and all their measures are hidden together. There are 10 random
+splits, as in the paper, of three studies:
 
 - simulated: the paper's shape, 400 people by 616 items in 18 questionnaires and 16 measures, from
   six traits. Each measure owes about half of its variance to them.
@@ -36,7 +36,7 @@ from tqdm import trange
 import mindmodels as mm
 from mindmodels.analysis._compare import summarise_runs
 
-N_REPEATS = 4
+N_REPEATS = 10
 SHORT = {"n_warmup": 50, "n_draws": 50, "thin": 1}
 LONGER = {"n_warmup": 200, "n_draws": 150, "thin": 2}
 

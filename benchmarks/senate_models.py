@@ -4,10 +4,10 @@ The data are the 657 roll calls of the 110th Senate, without their wording, as i
 seven published models, the package's default and the baseline (each bill's share of yeas) get the
 same 15 random masks at each share; all have 50 features.
 
-The chains are SHORT: one chain of 50 sweeps of warm-up and 20 draws for each of the 480 fits, where
+The chains are SHORT: one chain of 70 sweeps of warm-up and 50 draws for each of the 480 fits, where
 the paper ran 10,000 sweeps. They start from a singular value decomposition and are not converged,
 so their diagnostics are skipped. Averaging so few draws costs more in log loss than in accuracy.
-The second table shows the cost: on the first mask at 60%, each model is also run for 350 sweeps.
+The second table shows the cost: on the first mask at 60%, each model is also run for 1,000 sweeps.
 
 `sd` and `se` are over the masks. `behind_default` is the mean paired shortfall from the default
 model (negative is better than it), with its standard error.
@@ -23,8 +23,8 @@ import mindmodels as mm
 from mindmodels.analysis._compare import summarise_runs
 
 FRACTIONS, N_REPEATS = [0.4, 0.5, 0.6, 0.7], 15
-SHORT = {"n_warmup": 50, "n_draws": 20, "thin": 1}
-LONGER = {"n_warmup": 150, "n_draws": 100, "thin": 2}
+SHORT = {"n_warmup": 70, "n_draws": 50, "thin": 1}
+LONGER = {"n_warmup": 400, "n_draws": 200, "thin": 3}
 
 
 def run(study, lengths, fractions, repeat):

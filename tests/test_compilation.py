@@ -6,9 +6,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numba
 import pytest
 
 import mindmodels
+from mindmodels.core._jit import _sources
 
 PROGRAM = "from mindmodels.core._normal import cdf; print(cdf(-1.0))"
 
@@ -41,3 +43,16 @@ def test_a_cache_that_cannot_be_written_is_done_without(copy):
     (copy / "file").touch()  # even root cannot make a folder inside a file
     value, said = run(copy, copy / "file" / "cache")
     assert value == pytest.approx(0.158655254) and "NUMBA_CACHE_DIR" in said
+
+
+def test_other_peoples_functions_compile_unannounced(caplog):
+    generated = {}
+    exec("def double(x): return 2 * x", generated)
+    assert generated["double"].__module__ is None
+    assert numba.njit(generated["double"])(4) == 8 and not caplog.records
+
+
+def test_an_import_of_several_lines_is_followed():
+    root = Path(mindmodels.__file__).parent
+    assert "from mindmodels.bmf._features import (" in (root / "joint/_columns.py").read_text()
+    assert root / "bmf/_features.py" in _sources(root / "joint/_columns.py", {})

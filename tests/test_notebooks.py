@@ -42,7 +42,7 @@ def test_only_pages_for_readers_keep_outputs():
         if notebooks.keeps_outputs(name):
             assert all(output.output_type != "error" for output in kept), name
         else:
-            assert not kept, f"run `nbdev-clean --clear-all --fname nbs/{name}.ipynb`"
+            assert not kept, f"{name} has outputs: run `make export`"
 
 
 @pytest.mark.parametrize("name", notebooks.names())

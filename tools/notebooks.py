@@ -46,7 +46,7 @@ def needs_data(notebook):
 
 def keeps_outputs(name):
     """Whether the notebook is committed with its outputs, so that it reads well in any viewer."""
-    return name == "index" or name.startswith("tutorials/")
+    return name in ("index", "tour", "benchmarks") or name.startswith("tutorials/")
 
 
 def data_folder():

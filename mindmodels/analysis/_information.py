@@ -8,7 +8,6 @@ __all__ = ['level_information', 'information_curves', 'Information', 'item_posit
 # %% ../../nbs/analysis/20_information.ipynb #750c986b
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtr
 from sklearn.utils.validation import check_is_fitted
 
+from ..core._components import component_position
 from ..core._normal import Floats
 from ..joint._axes import adjustment, matrix_root, projections
 from ..joint._chains import Draw
@@ -92,7 +92,7 @@ def item_positions(model: JointModel, items: Sequence[Hashable] | None) -> pd.Se
 
 def information(
     model: JointModel,
-    component: int = 1,
+    component: int | str = 1,
     *,
     items: Sequence[Hashable] | None = None,
     scores: ArrayLike | None = None,
@@ -107,8 +107,8 @@ def information(
     ----------
     model : JointModel
         A fitted model.
-    component : int
-        Counted from 1.
+    component : int or str
+        Its number, counted from 1, or its label.
     items : list, optional
         The ordinal items that make up the test, such as a short form. By default, all.
     scores : array, optional
@@ -124,12 +124,11 @@ def information(
     if rotation is not None and n_components is None:
         raise ValueError("A rotation needs n_components.")
     weights = model._weights(n_components, rotation, anchor)
-    if not isinstance(component, Integral) or not 1 <= component <= weights.shape[1]:
-        raise ValueError(f"component must be from 1 to {weights.shape[1]}; got {component!r}.")
+    weights = weights[:, [component_position(component, weights.shape[1])]]
     grid = np.linspace(-3, 3, 25) if scores is None else np.ravel(scores).astype(float)
     if not grid.size or not np.isfinite(grid).all():
         raise ValueError("scores must be finite numbers.")
-    draws, maps = model._posterior.draws, projections(model._posterior, weights[:, [component - 1]])
+    draws, maps = model._posterior.draws, projections(model._posterior, weights)
     some = range(0, len(draws), -(-len(draws) // _MOST_DRAWS))
     curves = [_in_draw(draws[d], maps[d][:, 0], positions.to_numpy(), grid) for d in some]
     alone, together = map(np.array, zip(*curves, strict=True))

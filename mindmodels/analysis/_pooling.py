@@ -19,7 +19,7 @@ from ..joint._predictions import tails
 # %% ../../nbs/analysis/11_pooling.ipynb #0a1fc9fe
 def _by_term(values: Any) -> pd.Series:
     if isinstance(values, pd.DataFrame):  # a multinomial model has a column for each outcome
-        return values.unstack()  # type: ignore[return-value]
+        return values.unstack()
     return (values if isinstance(values, pd.Series) else pd.Series(np.ravel(values))).astype(float)
 
 

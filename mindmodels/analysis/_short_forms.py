@@ -15,11 +15,11 @@ from scipy.linalg import solve_triangular
 from scipy.stats import norm
 
 from ._information import item_positions
+from ..core._components import component_names
 from ..core._normal import Floats
 from ..core._parallel import single_threaded_blas
 from mindmodels.joint._axes import (
     adjustment,
-    component_names,
     matrix_root,
     projections,
     standardised_loadings,

@@ -21,6 +21,7 @@ from ._budgets import choose_budgets
 from ._em import ViewOptions
 from ._modes import Plan, fit_modes, mean_correlations
 from ._views import Sample, view_name
+from ..core._components import component_names
 from ..core._display import Summarised
 from ..core._parallel import single_threaded_blas
 from ..core._random import RandomState, streams
@@ -49,7 +50,7 @@ def labelled(values: Floats, index: pd.Index | None) -> Any:
     """A column per component: a frame if the rows have labels, else the array."""
     if index is None:
         return values
-    return pd.DataFrame(values, index, pd.RangeIndex(values.shape[1], name="component"))
+    return pd.DataFrame(values, index, component_names(values.shape[1]))
 
 
 def is_list_of_views(items: Sequence[Any], count: int) -> bool:

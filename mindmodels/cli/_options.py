@@ -119,7 +119,8 @@ def make_parser() -> ArgumentParser:
 
     def command(name: str, text: str, **out: Any) -> ArgumentParser:
         one = commands.add_parser(name, help=text, description=text)
-        one.add_argument("--out", type=Path, metavar="DIR", **{"help": "where results go"} | out)
+        out.setdefault("help", "where results go")
+        one.add_argument("--out", type=Path, metavar="DIR", **out)
         one.add_argument("--force", action="store_true", help="replace results that are in DIR")
         one.add_argument("--n-jobs", type=int, default=-1, metavar="N", help="cores (default: all)")
         one.add_argument("--quiet", action="store_true", help="show no progress")

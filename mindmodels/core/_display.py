@@ -27,7 +27,8 @@ class Summarised:
             f"<tr><th {left}>{escape(name)}</th><td {left}>{escape(fact)}</td></tr>"
             for name, fact in self._facts().items()
         )
-        return f'<div class="tex2jax_ignore"><code>{escape(repr(self))}</code><table>{rows}</table></div>'
+        shown = f"<code>{escape(repr(self))}</code><table>{rows}</table>"
+        return f'<div class="tex2jax_ignore">{shown}</div>'
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         shown = {"text/plain": repr(self)}

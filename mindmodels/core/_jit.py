@@ -65,7 +65,9 @@ class _Announcer(event.Listener):
     """Numba tells its listeners of a compilation only when the cache has failed it."""
 
     def on_start(self, started: Any) -> None:
-        if started.data["dispatcher"].py_func.__module__.startswith("mindmodels."):
+        # Every library's compilations pass through here, also those of generated functions.
+        function = getattr(started.data["dispatcher"], "py_func", None)
+        if str(getattr(function, "__module__", None)).startswith("mindmodels."):
             _announce()
 
     def on_end(self, ended: Any) -> None:

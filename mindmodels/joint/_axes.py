@@ -4,8 +4,7 @@
 
 # %% auto #0
 __all__ = ['adjustment', 'matrix_root', 'standardised_weights', 'standardised', 'standardised_loadings', 'Axes',
-           'principal_axes_of', 'leading', 'component_names', 'projections', 'component_draws', 'mean_components',
-           'loading_draws']
+           'principal_axes_of', 'leading', 'projections', 'component_draws', 'mean_components', 'loading_draws']
 
 # %% ../../nbs/joint/12_axes.ipynb #7799beac
 from dataclasses import dataclass
@@ -13,7 +12,6 @@ from functools import partial, reduce
 from numbers import Integral
 
 import numpy as np
-import pandas as pd
 
 from ..core._normal import Floats
 from ._chains import Draw
@@ -106,11 +104,6 @@ def leading(axes: Axes, n_components: int | None) -> Floats:
     return axes.directions[:, :n_components]
 
 
-def component_names(count: int) -> pd.Index:
-    """The labels of the first few components."""
-    return pd.Index([f"component_{number + 1}" for number in range(count)])
-
-# %% ../../nbs/joint/12_axes.ipynb #ad72b124
 def projections(posterior: Posterior, directions: Floats) -> list[Floats]:
     """For each draw, the map from centred scores to components that have variance 1 in it."""
     maps = []

@@ -15,11 +15,12 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
+from ..core._components import component_names
 from ..data._encoding import decode
 from ..data._study import Study
 from ..ftm._summary import check_count
 from . import _predictions as predictions
-from ._axes import component_names, leading, mean_components, projections
+from ._axes import leading, mean_components, projections
 from ._diagnostics import monitored
 from ._effects import EffectMethods
 from ._from_study import described, level_codes
@@ -233,7 +234,13 @@ class JointModel(ReportMethods, ScoreMethods, EffectMethods):
         return pd.DataFrame(np.vstack(chunks), index, component_names(directions.shape[1]))
 
     def fit_transform(self, study: Study | pd.DataFrame, y: None = None) -> pd.DataFrame:
-        """`fit`, then the fitted people's scores."""
+        """`fit`, then the fitted people's scores.
+
+        Parameters
+        ----------
+        study, y
+            As for `fit`.
+        """
         return self.fit(study).transform()
 
     @property

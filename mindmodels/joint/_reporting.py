@@ -30,14 +30,14 @@ class ReportMethods(Summarised, Sampler):
             The file to write. An existing file is replaced.
         held_out : bool or HeldOut
             True fits the model again with a fifth of the answers hidden, which takes as long as
-            `fit` did. Give the result of `analysis.hold_out_cells` to use that, or False to skip it.
+            `fit` did. Give the result of `analysis.hold_out_cells` to use that, or False for none.
         title : str, optional
             The heading of the page.
         """
         from mindmodels.viz._report import write_report
 
         self._table(None)  # refuses a model that is not fitted
-        write_report(self, path, held_out, title)  # type: ignore[arg-type]
+        write_report(self, path, held_out, title)
 
     def _facts(self) -> dict[str, str]:
         plan, types = self._fitted_plan, self.study_.columns["type"].value_counts()

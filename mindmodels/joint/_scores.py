@@ -16,13 +16,13 @@ import pandas as pd
 from scipy.stats import wishart
 from sklearn.utils.validation import check_is_fitted
 
+from ..core._components import component_names
 from ..core._normal import Floats
 from ..data._study import Study
 from mindmodels.joint._axes import (
     Axes,
     adjustment,
     component_draws,
-    component_names,
     leading,
     loading_draws,
     matrix_root,

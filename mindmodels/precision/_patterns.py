@@ -7,10 +7,10 @@ __all__ = ['signal_sizes', 'column_pattern', 'people_pattern']
 
 # %% ../../nbs/precision/07_patterns.ipynb #25fd7b65
 import warnings
+from typing import Any
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.mixture import GaussianMixture
 
 from ..core._normal import Floats
 
@@ -42,8 +42,8 @@ def column_pattern(loadings: Floats, latent: Floats, n_features: int) -> Floats:
     """For items or measures, from their principal axes and the people's rough hidden values."""
     table = (latent - latent.mean(axis=0)).T
     sizes, squares = signal_sizes(loadings, table), _squares(loadings, table) + 1e-12
-    most = min(np.count_nonzero(sizes), len(sizes) - 1)
-    fewest = max(1, (squares > _edge((table**2).mean(), table.shape)).sum())
+    most = min(int(np.count_nonzero(sizes)), len(sizes) - 1)
+    fewest = max(1, int((squares > _edge((table**2).mean(), table.shape)).sum()))
     if fewest < most:
         n_major = fewest + np.argmax((squares[:-1] / squares[1:])[fewest - 1 : most])
         sizes = np.sqrt(np.maximum(squares - squares[n_major:].max(), 0))
@@ -53,8 +53,10 @@ def column_pattern(loadings: Floats, latent: Floats, n_features: int) -> Floats:
 _MOST_PEOPLE, _MOST_CLOUDS, _PATIENCE = 1000, 20, 1
 
 
-def _best_mixture(points: Floats, rng: np.random.Generator) -> tuple[float, GaussianMixture]:
+def _best_mixture(points: Floats, rng: np.random.Generator) -> tuple[float, Any]:
     """Its advantage over a single cloud, and the mixture."""
+    from sklearn.mixture import GaussianMixture  # slow to import, and not every fit needs it
+
     fits, costs = [], []
     for n_clouds in range(1, min(_MOST_CLOUDS, len(points) // 5) + 1):
         mixture = GaussianMixture(

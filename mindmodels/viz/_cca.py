@@ -17,6 +17,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..cca._estimator import SparseCCA
 from ..cca._validation import PermutationTest
+from ..core._components import component_position
 from ._decisions import _as_text
 from ._projection import plot_brain_map
 
@@ -27,7 +28,7 @@ def plot_cca_scores(
     Y: Any = None,
     *,
     confounds: Any = None,
-    component: int = 0,
+    component: int | str = 1,
     ax: Axes | None = None,
 ) -> Axes:
     """One view's scores against the other's: of the training rows, or of the people given.
@@ -38,8 +39,8 @@ def plot_cca_scores(
         Fitted.
     X, Y, confounds : optional
         As for `SparseCCA.transform`. The first two views given are drawn.
-    component : int
-        Which component.
+    component : int or str
+        Its number, counted from 1, or its label.
     ax : Axes, optional
         Where to draw.
     """
@@ -48,7 +49,8 @@ def plot_cca_scores(
     scores = tuple(model.scores_) if training else model.transform(X, Y, confounds=confounds)
     if not isinstance(scores, tuple):
         raise ValueError("Give two views, or none for the training rows.")
-    first, second = (np.asarray(view)[:, component] for view in scores[:2])
+    position = component_position(component, model.n_components)
+    first, second = (np.asarray(view)[:, position] for view in scores[:2])
     ax = ax or plt.subplots(figsize=(4, 3.5), layout="constrained")[1]
     ax.scatter(first, second, s=14, alpha=0.6)
     caveat = " in training (optimistic)" if training else ""
@@ -60,7 +62,7 @@ def plot_cca_scores(
 def plot_cca_mode(
     model: SparseCCA,
     *,
-    component: int = 0,
+    component: int | str = 1,
     kind: Literal["loadings", "weights"] = "loadings",
     n_features: int = 15,
     ax: Sequence[Axes] | None = None,
@@ -71,8 +73,8 @@ def plot_cca_mode(
     ----------
     model : SparseCCA
         Fitted.
-    component : int
-        Which component.
+    component : int or str
+        Its number, counted from 1, or its label.
     kind : {"loadings", "weights"}
         What to show of the selected features.
     n_features : int
@@ -83,12 +85,13 @@ def plot_cca_mode(
     check_is_fitted(model, "weights_")
     if kind not in ("loadings", "weights"):
         raise ValueError(f"kind must be 'loadings' or 'weights'; got {kind!r}.")
+    position = component_position(component, model.n_components)
     tables = model.loadings_ if kind == "loadings" else model.weights_
     if ax is None:
         ax = plt.subplots(1, len(tables), figsize=(4.8 * len(tables), 3.4), layout="constrained")[1]
     for view, (panel, table) in enumerate(zip(ax, tables, strict=True)):
-        selected = np.asarray(model.support_[view])[:, component]
-        values = pd.DataFrame(table)[component]
+        selected = np.asarray(model.support_[view])[:, position]
+        values = pd.DataFrame(table).iloc[:, position]
         if model.masks_[view] is not None:
             plot_brain_map(model.to_image(values * selected, view=view), ax=panel)
             continue
@@ -111,8 +114,8 @@ def plot_cca_null(test: PermutationTest, *, ax: Axes | None = None) -> Axes:
     """
     ax = ax or plt.subplots(figsize=(6, 2.5), layout="constrained")[1]
     ax.hist(test.null.max(axis=1), bins="sqrt", color="0.7", label="shuffled")
-    for component, (value, p) in enumerate(zip(test.correlations, test.p_values, strict=True)):
-        ax.axvline(value, color=f"C{3 + component}", label=f"component {component} (p = {p:.2g})")
+    for component, (value, p) in enumerate(zip(test.correlations, test.p_values, strict=True), 1):
+        ax.axvline(value, color=f"C{2 + component}", label=f"component {component} (p = {p:.2g})")
     ax.set(xlabel="held-out correlation", ylabel="shuffles")
     ax.legend(frameon=False)
     return ax

@@ -98,7 +98,7 @@ def write_report(
         tested = _held_out(model, held_out)
         graphs, network = findings.feature_graphs(model), findings.largest_network(model)
         groupings = [findings.grouping(model, axis, graph) for axis, graph in graphs.items()]
-        groups = next((one["membership"] for one in groupings), {})
+        groups: dict[Any, int] = next((one["membership"] for one in groupings), {})
         page = _template().render(
             title=title or "A joint model of the study",
             version=_version(),
@@ -115,6 +115,7 @@ def write_report(
             accuracy=tested and _accuracy(tested),
             components=findings.components(model),
             effects=findings.effects(model),
+            shorter=findings.shorter(model),
             groupings=groupings,
             links=network and findings.links(network, groups),
         )

@@ -27,15 +27,17 @@ def test_held_out_correlations_are_fits_on_the_training_rows():
         )
         for train, test in KFold(3).split(X)
     ]
-    assert np.allclose(held_out_correlations(MODEL, X, Y, confounds=age, cv=KFold(3))[0], by_hand)
+    assert np.allclose(
+        held_out_correlations(MODEL, X, Y, confounds=age, cv=KFold(3)).component_1, by_hand
+    )
 
 
 def test_grouped_folds_give_no_credit_for_twins():
     rng, family = np.random.default_rng(0), np.repeat(np.arange(150), 3)
     X, Y = (rng.normal(size=(150, 80))[family] + 0.1 * rng.normal(size=(450, 80)) for _ in "XY")
     model = SparseCCA(k=None, n_private=0)
-    assert held_out_correlations(model, X, Y, cv=3)[0].mean() > 0.4
-    assert held_out_correlations(model, X, Y, groups=family, cv=3)[0].mean() < 0.2
+    assert held_out_correlations(model, X, Y, cv=3).component_1.mean() > 0.4
+    assert held_out_correlations(model, X, Y, groups=family, cv=3).component_1.mean() < 0.2
 
 
 @given(st.lists(st.integers(0, 7), min_size=1, max_size=30), st.integers(0, 1000))

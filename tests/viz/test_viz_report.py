@@ -1,0 +1,82 @@
+"""The report stands alone, tells the truth about its fit, and keeps users' text as text."""
+
+from html.parser import HTMLParser
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import mindmodels as mm
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+SHORT = {"n_warmup": 30, "n_draws": 10, "thin": 1, "random_state": 7, "progress": False}
+MARKUP = '<script>alert(1)</script> & <img src="x.png"> $\\frac{$'
+
+
+class Page(HTMLParser):
+    def __init__(self, model, folder, **options):
+        super().__init__()
+        self.tags, self.addresses, self.text = set(), [], ""
+        model.report(folder / "report.html", **options)
+        self.feed((folder / "report.html").read_text("utf-8"))
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.add(tag)
+        self.addresses += [value for key, value in attrs if key in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+@pytest.fixture(scope="module")
+def study():
+    return mm.joint.simulate_study(
+        150, 12, n_measures=3, n_covariates=1, rank=2, random_state=0
+    ).study
+
+
+def test_every_section_is_there_and_its_figures_are_the_models(study, tmp_path):
+    model = mm.JointModel(6, **SHORT).fit(study)
+    held_out = mm.analysis.hold_out_cells(study, model, random_state=0)
+    text = Page(model, tmp_path, held_out=held_out).text
+    for words in ("What was read", "Calibration", "The network of the", "Topic:", "random seed 7"):
+        assert words in text
+    assert "covariate_1" in text and mm.short_form(model, 3).index[0] in text.split("shorter")[-1]
+    assert all(f"{value:.3f}" in text for value in held_out.scores["log_loss"])
+    assert ("Do not rely on this fit" in text) == (not model.converged_)
+
+
+def test_markup_stays_text_and_nothing_is_fetched(study, tmp_path):
+    frame = study.data.rename(columns={"item_1": f"1{MARKUP}", "covariate_1": f"2{MARKUP}"})
+    described = {"wording": dict.fromkeys(frame, f"Wording {MARKUP}"), "questionnaires": MARKUP}
+    model = mm.JointModel(6, **SHORT).fit(
+        mm.Study(frame, types={f"2{MARKUP}": "covariate"}, **described)
+    )
+    page = Page(model, tmp_path, held_out=False, title=MARKUP)
+    assert f"1{MARKUP}" in page.text and "script" not in page.tags
+    assert all(address.startswith(("#", "data:")) for address in page.addresses)
+    assert "<script" not in model._repr_html_()
+
+
+RNG = np.random.default_rng(0)
+ODD = {
+    "one column": pd.DataFrame({"a": RNG.integers(3, size=40)}),
+    "only measures": pd.DataFrame(RNG.normal(size=(40, 3))),
+    "only categories": pd.DataFrame(RNG.choice(["cat", "dog", "emu"], (40, 2))),
+    "constant and empty": pd.DataFrame(RNG.integers(3, size=(40, 5))).assign(same=1, none=np.nan),
+    "two people": pd.DataFrame([[1, 2, 1, 2, 1, 2], [2, 1, 1, 2, 2, 1]]),
+}
+
+
+@pytest.mark.parametrize("name", ODD)
+def test_odd_tables_get_a_report(name, tmp_path):
+    text = Page(mm.JointModel(4, **SHORT).fit(ODD[name]), tmp_path).text
+    assert "Methods" in text and "nan" not in text.lower().split()
+
+
+@pytest.mark.parametrize(
+    "name", ["IBP", "Tucker + Sparse Precision", "Sparse Matrix Factorization"]
+)
+def test_published_models_get_a_report(study, name, tmp_path):
+    model = mm.analysis.preset(name, n_features=4, **SHORT).fit(study)
+    assert "for each questionnaire" in Page(model, tmp_path, held_out=False).text
