@@ -70,7 +70,7 @@ def components(model: JointModel) -> list[Section]:
     count = min(6, int((shares >= shares.max() / 6).sum()))
     if not count:
         return []
-    options: Any = {"n_components": count, "rotation": "varimax"}
+    options: Any = {"n_components": count, "rotation": "varimax" if count > 1 else None}
     some = None if len(data) <= 5000 else data.iloc[:: len(data) // 500]
     loadings, scores = model.loadings(**options), model.scores(some, **options)
     wording, found = _wording(model.study_), []
