@@ -17,7 +17,7 @@ from ..core._gaussian import spectrum
 from ..core._jit import kernel
 from ..core._normal import Floats
 from ..core._row_streams import RowStreams
-from ..core._single import ONE, Singles, log32, to_normals, uniform_singles
+from ..core._single import HALF, ONE, Singles, log32, to_normals, uniform_singles
 
 # %% ../../nbs/bmf/05_features.ipynb #3a1f14f2
 Bits = NDArray[np.bool_]
@@ -55,9 +55,10 @@ def _flip(
 ) -> None:
     use_wide_vectors()
     (n_rows, n_features), rank = bits.shape, axes.shape[1]
-    rho, g = np.zeros((rank, _TILE)), np.zeros((rank, _TILE))
-    signs, fields = np.zeros((n_features, _TILE)), np.zeros((n_features, _TILE))
-    change, u = np.empty(_TILE), uniforms.ravel()
+    rho, g = np.zeros((rank, _TILE), np.float32), np.zeros((rank, _TILE), np.float32)
+    signs = np.zeros((n_features, _TILE), np.float32)
+    fields = np.zeros((n_features, _TILE), np.float32)
+    change, u = np.empty(_TILE, np.float32), uniforms.ravel()
     for cell in range(u.size):
         u[cell] = log32(u[cell] / (ONE - u[cell]))  # logistic noise
     for first in range(0, n_rows, _TILE):
@@ -70,13 +71,13 @@ def _flip(
                 signs[k, i], fields[k, i] = bits[row, k] - 0.5, log_odds[row, k] + uniforms[row, k]
         for k in range(n_features):
             for c in range(rank):
-                e = axes[k, c]
+                e = np.float32(axes[k, c])
                 for i in range(rho.shape[1]):
                     fields[k, i] += e * (rho[c, i] + e * signs[k, i] * g[c, i])
             for i in range(rho.shape[1]):
-                change[i] = (0.5 if fields[k, i] > 0 else -0.5) - signs[k, i]
+                change[i] = (HALF if fields[k, i] > 0 else -HALF) - signs[k, i]
             for c in range(rank):
-                e = axes[k, c]
+                e = np.float32(axes[k, c])
                 for i in range(rho.shape[1]):
                     rho[c, i] -= e * change[i] * g[c, i]
         for i in range(count):

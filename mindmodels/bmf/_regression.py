@@ -10,6 +10,7 @@ __all__ = ['NOISE_SHAPE', 'NOISE_RATE', 'RegressionSums', 'without_effects', 'dr
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import lapack
 
 from ..core._gaussian import spectrum
 from ..core._normal import Floats
@@ -28,7 +29,7 @@ class RegressionSums:
     def of(cls, regressors: Floats, latent: Floats) -> "RegressionSums":
         """A block's sums, taken in the precision of `latent`, and added up in double precision."""
         squares = np.vecdot(latent.T, latent.T).astype(float)
-        cross = (regressors.T.astype(latent.dtype) @ latent).astype(float)
+        cross = (latent.T @ regressors.astype(latent.dtype)).T.astype(float, order="C")
         return cls(len(latent), regressors.T @ regressors, cross, squares)
 
     def __add__(self, other: "RegressionSums") -> "RegressionSums":
@@ -45,7 +46,8 @@ class RegressionSums:
 # %% ../../nbs/bmf/06_regression.ipynb #f75ecab2
 def _whitener(sums: RegressionSums, n_features: int) -> Floats:
     design_gram = sums.gram[n_features:, n_features:]
-    return np.linalg.inv(np.linalg.cholesky(design_gram + np.eye(len(design_gram))))
+    # NumPy's wrappers would take far longer than the work.
+    return lapack.dtrtri(lapack.dpotrf(design_gram + np.eye(len(design_gram)), 1)[0], 1)[0]
 
 
 def without_effects(sums: RegressionSums, n_features: int) -> RegressionSums:
@@ -55,7 +57,7 @@ def without_effects(sums: RegressionSums, n_features: int) -> RegressionSums:
     return RegressionSums(
         sums.n_people,
         sums.gram[:K, :K] - features.T @ features,
-        sums.cross[:K] - features.T @ latent,
+        sums.cross[:K] - features.T.dot(latent),
         sums.squares - (latent**2).sum(axis=0),
     )
 

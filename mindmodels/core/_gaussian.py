@@ -9,7 +9,7 @@ __all__ = ['draw_vector', 'spectrum', 'draw_matrix']
 import math
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from ._jit import kernel
 from ._normal import Floats
@@ -35,9 +35,13 @@ def _draw_tridiagonal(
 
 def _draw_family(A: Floats, gains: Floats, linear: Floats, rng: np.random.Generator) -> Floats:
     """One draw, as a row, for each gain and each row of `linear`."""
+    noise = rng.standard_normal(linear.shape)
+    if len(gains) == 1:  # with nothing to share, a plain Cholesky factor is quicker
+        factor, failed = lapack.dpotrf(gains[0] * A + np.eye(len(A)))
+        if not failed:
+            return blas.dtrsv(factor, blas.dtrsv(factor, linear[0], trans=1) + noise[0])[None]
     reflections, diagonal, beside, scales, _ = lapack.dsytrd(A, lower=1)
     Q = lapack.dorghr(reflections, scales)[0] if len(A) > 1 else np.ones((1, 1))
-    noise = rng.standard_normal(linear.shape)
     return _draw_tridiagonal(diagonal, beside, gains, linear @ Q, noise) @ Q.T
 
 
