@@ -18,6 +18,7 @@ from ..analysis._short_forms import short_form
 from ..data._columns import DOUBTS
 from ..data._study import Study
 from ..joint._from_study import described, latent_items
+from ..joint._guards import ADVICE, pitfalls
 from ..joint._model import JointModel
 from ..joint._network import MAX_COLUMNS
 from ._drawings import draw
@@ -37,14 +38,24 @@ def _wording(study: Study) -> dict[Any, str]:
 
 
 def reading(study: Study) -> Section:
-    """What was read: counts by questionnaire, the notes by topic, and the columns."""
+    """What was read: counts by questionnaire, the notes and pitfalls by topic, and the columns."""
     used = described(study, "ordinal", "categorical", "real")
     gaps = study.data.isna().mean()
     sets = used.assign(gaps=gaps, questionnaire=used["questionnaire"].fillna(""))
     topics = [
         {"topic": topic, "doubt": topic in DOUBTS, "size": len(notes), "first": notes[:MOST_ROWS]}
-        for topic, found in study.notes.groupby("topic", sort=False)
-        if (notes := found.to_dict("records"))
+        for topic, own in study.notes.groupby("topic", sort=False)
+        if (notes := own.to_dict("records"))
+    ]
+    found = pd.DataFrame(pitfalls(study, None), columns=["kind", "column", "detail"])
+    topics += [
+        {
+            "topic": ADVICE[str(kind)],
+            "doubt": True,
+            "size": len(own),
+            "first": own[:MOST_ROWS].to_dict("records"),
+        }
+        for kind, own in found.groupby("kind")
     ]
     return {
         "n_people": len(study.data),

@@ -58,6 +58,12 @@ def test_markup_stays_text_and_nothing_is_fetched(study, tmp_path):
     assert "<script" not in model._repr_html_()
 
 
+def test_pitfalls_are_on_the_page(study, tmp_path):
+    frame = study.data.assign(total=study.data["measure_1"] + study.data["measure_2"])
+    text = Page(mm.JointModel(4, **SHORT).fit(frame), tmp_path, held_out=False).text
+    assert "To check: A column is a weighted sum" in text and "follows from 'measure_2'" in text
+
+
 RNG = np.random.default_rng(0)
 ODD = {
     "one column": pd.DataFrame({"a": RNG.integers(3, size=40)}),
