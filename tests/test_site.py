@@ -29,7 +29,7 @@ def test_a_page_shows_what_teaches():
         "x",
     ]
     cells = [nbformat.v4.new_markdown_cell('# A "title"\n\n> One line.')]
-    notebook = nbformat.v4.new_notebook(cells=cells + [*map(nbformat.v4.new_code_cell, code)])
+    notebook = nbformat.v4.new_notebook(cells=[*cells, *map(nbformat.v4.new_code_cell, code)])
     header, _, short, folded, example = (cell.source for cell in pages.page(notebook, 0).cells)
     assert 'title: "A \\"title\\""' in header and (short, example) == ("x = 1", "x")
     assert folded.startswith("#| code-fold: true") and folded.endswith(long)
