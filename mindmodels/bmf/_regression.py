@@ -6,13 +6,12 @@
 __all__ = ['NOISE_SHAPE', 'NOISE_RATE', 'RegressionSums', 'without_effects', 'draw_effects', 'residual_squares', 'draw_precision',
            'draw_unseen_sums']
 
-# %% ../../nbs/bmf/06_regression.ipynb #40ec2dab
+# %% ../../nbs/bmf/06_regression.ipynb #9e574392
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import lapack
 
-from ..core._gaussian import spectrum
 from ..core._normal import Floats
 
 # %% ../../nbs/bmf/06_regression.ipynb #fbe9fa6f
@@ -85,13 +84,13 @@ def draw_precision(reduced: RegressionSums, slopes: Floats, rng: np.random.Gener
     rate = NOISE_RATE + residual_squares(reduced, slopes) / 2
     return rng.standard_gamma(NOISE_SHAPE + reduced.n_people / 2, len(rate)) / rate
 
-# %% ../../nbs/bmf/06_regression.ipynb #3f9b5fc2
+# %% ../../nbs/bmf/06_regression.ipynb #fc74e9bb
 def draw_unseen_sums(
     n_people: int, gram: Floats, coefficients: Floats, precision: Floats, rng: np.random.Generator
 ) -> tuple[Floats, Floats]:
     """`cross` and `squares` for columns (the rows of `coefficients`) that nobody here answered."""
-    gains, basis = spectrum(gram)
-    root = (basis * np.sqrt(gains)).T[-n_people:]
+    triangle, order, rank, _ = lapack.dpstrf(gram)  # Cholesky's factor, even if singular
+    root = np.triu(triangle)[: min(rank, n_people), np.argsort(order)]
     turned = root @ coefficients.T
     turned += rng.standard_normal(turned.shape) / np.sqrt(precision)
     rest = 2 * rng.standard_gamma((n_people - len(root)) / 2, len(precision)) / precision

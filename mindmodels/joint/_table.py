@@ -95,7 +95,7 @@ def covering_pattern(table: Table, masks: np.ndarray) -> np.ndarray:
         chosen[~(packed & np.packbits(~masks[number])).any(axis=1)] = number
     return chosen
 
-# %% ../../nbs/joint/01_table.ipynb #f3d452d1
+# %% ../../nbs/joint/01_table.ipynb #2837fa25
 @dataclass(frozen=True)
 class Block:
     """Some people of one pattern."""
@@ -120,6 +120,15 @@ class Blocks:
     order: np.ndarray  # the table's row for each row of the sampler
     blocks: list[Block]
     design: Floats
+
+    @cached_property
+    def left_out(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """Groups of latent columns, each with the patterns in use that leave all of it out."""
+        used = np.unique([block.pattern for block in self.blocks])
+        absent = ~self.masks[used][:, self.layout.owners]
+        kinds, groups = np.unique(absent.T, axis=0, return_inverse=True)
+        found = [(np.flatnonzero(groups == g), used[kind]) for g, kind in enumerate(kinds)]
+        return [(columns, patterns) for columns, patterns in found if len(patterns)]
 
 
 def _block(part: Table, rows: slice, pattern: int, mask: np.ndarray) -> Block:
