@@ -19,7 +19,7 @@ def _own_loadings(booklet: Floats) -> Floats:
         rank = min((variances > noise * (1 + np.sqrt(p / n)) ** 2).sum(), len(variances) - 1)
     return directions[:rank].T * np.sqrt(variances[:rank] - noise)
 
-# %% ../../nbs/joint/08_stitching.ipynb #045ba990
+# %% ../../nbs/joint/08_stitching.ipynb #36cf91d1
 def stitched_loadings(latent: Floats, patterns: np.ndarray, kept: np.ndarray) -> Floats:
     """Columns x traits. Row `i` of `latent` holds only the columns `kept[patterns[i]]`."""
     L, known = np.zeros((kept.shape[1], 0)), np.zeros(kept.shape[1], bool)
@@ -46,7 +46,8 @@ def stitched_loadings(latent: Floats, patterns: np.ndarray, kept: np.ndarray) ->
 def filled(latent: Floats, kept: np.ndarray, loadings: Floats) -> Floats:
     """People of one booklet, with the other columns predicted from their traits."""
     own, result = loadings[kept], latent.copy()
-    noise = max(np.mean(latent[:, kept] ** 2) - np.sum(own**2) / max(len(own), 1), 0.1)
+    left = np.mean(latent[:, kept] ** 2, axis=0) - np.sum(own**2, axis=1)
+    noise = max(left.sum() / max(len(own), 1), 0.1)
     traits = latent[:, kept] @ own @ np.linalg.inv(own.T @ own + noise * np.eye(own.shape[1]))
     result[:, ~kept] = traits @ loadings[~kept].T
     return result

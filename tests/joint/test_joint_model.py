@@ -200,6 +200,32 @@ def test_any_options_fit_any_small_table(shape, options, seed):
     assert model.impute(frame[:1]).notna().all().all()
 
 
+def ring_of_booklets(latent):
+    """Ten booklets, each with two neighbouring blocks of items. Also each cell's distance."""
+    n_people, n_items = latent.shape
+    distance = (np.arange(n_items) * 10 // n_items - np.arange(n_people)[:, None]) % 10
+    frame = pd.DataFrame(np.digitize(latent, [-1, 0, 1])).add_prefix("q")
+    return frame.where(distance < 2), distance
+
+
+def test_booklets_predict_items_that_were_never_asked_together():
+    rng = np.random.default_rng(0)
+    truth = rng.normal(size=(1500, 3)) @ rng.normal(0, 0.6, (3, 150))
+    frame, distance = ring_of_booklets(rng.normal(truth))
+    guesses = fit(frame, n_features=12, n_warmup=100).predict_mean().to_numpy()
+    assert np.corrcoef(guesses[distance == 5], truth[distance == 5])[0, 1] > 0.7
+
+
+@pytest.mark.parametrize("n_items", [10, 40])
+@pytest.mark.parametrize("spread", [0.0, 1.0])
+def test_booklets_with_nothing_to_stitch_still_fit(n_items, spread):
+    frame, _ = ring_of_booklets(np.random.default_rng(0).normal(0, spread, (400, n_items)))
+    frame.iloc[:60] = np.nan  # a pattern with no columns
+    frame.iloc[60] = 1  # and one with a single person
+    study = mm.Study(frame, levels=dict.fromkeys(frame, range(4)))
+    assert np.isfinite(fit(study).predict_mean()).all().all()
+
+
 def test_bad_new_people_are_named(mixed, model):
     new = mixed[0][200:203]
     bad = {"height": new.assign(height=1), "hamster": new.assign(pet="hamster")}
