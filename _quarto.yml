@@ -4,7 +4,6 @@ project:
   output-dir: _site
 format:
   html:
-    theme: cosmo
     css: site.css
     toc: true
     code-copy: true

@@ -1,16 +1,18 @@
-"""Compiled code is kept, announced, and never stale."""
+"""Compiled code is kept, announced, never stale, and rounds alike in every run."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import numba
+import numpy as np
 import pytest
 
 import mindmodels
-from mindmodels.core._jit import _sources
+from mindmodels.core._jit import FAST_SUMS, _sources
 
 PROGRAM = "from mindmodels.core._normal import cdf; print(cdf(-1.0))"
 
@@ -56,3 +58,36 @@ def test_an_import_of_several_lines_is_followed():
     root = Path(mindmodels.__file__).parent
     assert "from mindmodels.bmf._features import (" in (root / "joint/_columns.py").read_text()
     assert root / "bmf/_features.py" in _sources(root / "joint/_columns.py", {})
+
+
+def rounds_by_address(function, signature):
+    """Whether a sum has a vector loop that runs only if a check on the arrays' addresses passes."""
+    fresh = numba.njit([signature], fastmath=FAST_SUMS, error_model="numpy")(function)
+    loops = re.findall(r"(?ms)^vector\.memcheck.*?^middle\.block", fresh.inspect_llvm(signature))
+    return any(re.search(r"vec\.phi\S* = phi <\d+ x (double|float)>", loop) for loop in loops)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_no_sum_depends_on_where_its_arrays_lie():
+    def careless(values, total):
+        for i in range(len(values)):
+            total[0] += values[i]
+
+    assert rounds_by_address(careless, (numba.float64[::1],) * 2)
+
+    study = mindmodels.joint.simulate_study(60, 12, rank=2, random_state=0).study
+    for prior in ("communities", "low_rank"):
+        model = mindmodels.JointModel(4, prior=prior, n_warmup=60, n_draws=4, progress=False)
+        model.fit(study).graph("items")
+    X = np.random.default_rng(0).normal(size=(30, 200))
+    mindmodels.ProjectionRegressor(5, progress=False).fit(X, X[:, :9].sum(axis=1))
+    kernels = {
+        found
+        for name, module in list(sys.modules.items())
+        if re.match(r"mindmodels\.\w+\._", name)
+        for found in vars(module).values()
+        if numba.extending.is_jitted(found) and found.targetoptions.get("fastmath") == FAST_SUMS
+    }
+    used = [(found.py_func, found.signatures[0]) for found in kernels if found.signatures]
+    assert len(used) >= 10
+    assert [pair[0].__name__ for pair in used if rounds_by_address(*pair)] == []

@@ -14,7 +14,9 @@ from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Sums vectorise under these two flags, while NaN and infinity keep their meaning.
+# Sums vectorise under these two flags, while NaN and infinity keep their meaning. Such a sum must
+# be a local variable, in a loop that writes to no array. Otherwise LLVM picks a vector or a plain
+# loop by where the arrays lie in memory, and the rounding differs from run to run.
 FAST_SUMS = {"reassoc", "contract"}
 
 _ALWAYS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}

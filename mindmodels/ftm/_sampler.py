@@ -98,8 +98,8 @@ def _assign_words(
         for i in range(starts[j], starts[j + 1]):
             counts[assignments[i]] = 0
 
-# %% ../../nbs/ftm/02_sampler.ipynb #6ba312d3
-@kernel(fastmath=FAST_SUMS)
+# %% ../../nbs/ftm/02_sampler.ipynb #b28ae716
+@kernel()
 def _log_beta(totals: np.ndarray, lengths: np.ndarray, exponentials: np.ndarray) -> np.ndarray:
     """The logs of Beta(totals, lengths) draws; 0 where the length is 0."""
     log_q, start = np.zeros(len(totals)), 0

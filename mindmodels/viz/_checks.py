@@ -58,7 +58,7 @@ def plot_traces(
     ax.legend(fontsize="small", ncols=min(len(traces), 4))
     return ax
 
-# %% ../../nbs/viz/01_checks.ipynb #8ec364f8
+# %% ../../nbs/viz/01_checks.ipynb #177f9050
 def plot_calibration(
     held_out: HeldOut | pd.DataFrame, *, level: float = 0.95, ax: Axes | None = None
 ) -> Axes:
@@ -86,6 +86,8 @@ def plot_calibration(
         )
     true = (bins["observed"] * bins["count"]).to_numpy()
     bounds = beta.ppf(tails(level)[:, None], true + 0.5, bins["count"].to_numpy() - true + 0.5)
+    # Left alone, the interval would never reach a share of 0 or 1.
+    bounds = np.minimum(bounds[0], bins["observed"]), np.maximum(bounds[1], bins["observed"])
     ax = ax or plt.subplots(figsize=(3.5, 3.4), layout="constrained")[1]
     ax.plot([0, 1], [0, 1], color="0.6", linestyle=":")
     ax.plot(bins["predicted"], bins["observed"], "o-", markersize=4)
