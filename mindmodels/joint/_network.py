@@ -75,7 +75,7 @@ def _partial_correlations(
             scale = np.sqrt(np.diag(precision))
             yield -(precision / np.outer(scale, scale))[pairs].astype(np.float32)
 
-# %% ../../nbs/joint/22_network.ipynb #24a8395d
+# %% ../../nbs/joint/22_network.ipynb #69220061
 def summarise(draws: Floats, name: str, level: float) -> pd.DataFrame:
     """The mean of each column of draws under `name`, and its central interval."""
     lower, upper = np.quantile(draws, tails(level), axis=0)
@@ -114,14 +114,21 @@ class Network:
         half[np.triu_indices(len(half), 1)] = self.draws.mean(axis=0, dtype=float)
         return pd.DataFrame(half + half.T, self.nodes.index, self.nodes.index)
 
-    def graph(self) -> Any:
+    def graph(self, minimum: float = 0.0) -> Any:
         """A networkx graph of the pairs whose interval leaves out zero.
 
         Of the pairs that are truly unrelated, up to about ``1 - level`` appear by chance.
+
+        Parameters
+        ----------
+        minimum : float
+            Also leave out partial correlations that are smaller than this in absolute value.
         """
         edges = self.edges.reset_index(drop=True)
         edges["source"], edges["target"] = np.triu_indices(len(self.nodes), 1)
-        return labelled_graph(self.nodes, edges[edges["lower"] * edges["upper"] > 0])
+        is_clear = edges["lower"] * edges["upper"] > 0
+        is_large = edges["partial_correlation"].abs() >= minimum
+        return labelled_graph(self.nodes, edges[is_clear & is_large])
 
 
 MAX_COLUMNS = 1000

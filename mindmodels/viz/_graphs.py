@@ -18,7 +18,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from scipy.sparse.csgraph import shortest_path
 
-# %% ../../nbs/viz/03_graphs.ipynb #f31e61d3
+# %% ../../nbs/viz/03_graphs.ipynb #10c57291
 MAX_NODES = 1000
 
 
@@ -93,7 +93,7 @@ def plot_graph(
         zorder=0,
     )
     ax.add_collection(lines)
-    size = np.clip(5000 / len(graph), 12, 90)
+    size = np.clip(6000 / len(graph), 12, 240 if labels is True else 90)
     x, y = points.T
     ax.scatter(x, y, s=size, color="0.7", linewidths=0)
     if hue is not None:
