@@ -6,6 +6,7 @@ format:
   html:
     css: site.css
     toc: true
+    grid: {body-width: 920px, margin-width: 200px}  # lines of code have 100 columns
     code-copy: true
     html-math-method: mathml  # maths without a network
 website:

@@ -6,6 +6,7 @@ nbdev's own builder would run every notebook again in a process of its own, and 
 private functions that the notebooks teach as if they were the interface.
 """
 
+import re
 import shutil
 import subprocess
 import sys
@@ -17,6 +18,10 @@ from tools import links, notebooks, pages, reference
 from tools.notebooks import ROOT, SOURCE
 
 STAGE, SITE = ROOT / "_proc", ROOT / "_docs"
+# Quarto loads these from the web for any HTML output, in case it is a widget. None of ours is.
+WIDGET_SCRIPTS = re.compile(
+    r"<script [^>]*(requirejs|jquery)@[^>]*></script>|<script [^>]*>define\('jquery'.*?</script>"
+)
 
 
 def stage():
@@ -39,6 +44,8 @@ def main(quarto):
         sys.exit(done.stderr)
     shutil.rmtree(SITE, ignore_errors=True)
     shutil.move(STAGE / "_site", SITE)
+    for page in SITE.rglob("*.html"):
+        page.write_text(WIDGET_SCRIPTS.sub("", page.read_text("utf-8")), "utf-8")
     if problems := [*problems, *links.faults(SITE)]:
         sys.exit("\n".join(problems))
     print(f"Open {SITE / 'index.html'}")

@@ -12,7 +12,8 @@ from tools.notebooks import ROOT
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        settings = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
+        ours = ("PYTHONPATH", "MINDMODELS_DATA")
+        settings = {key: value for key, value in os.environ.items() if key not in ours}
         run = partial(subprocess.run, check=True, cwd=folder, env=settings)
         # From the sdist, so that a file which it lacks is missed here too.
         run([sys.executable, "-m", "build", "--outdir", folder, ROOT], stdout=subprocess.DEVNULL)
