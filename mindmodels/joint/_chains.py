@@ -17,12 +17,11 @@ import numpy as np
 from joblib import cpu_count, effective_n_jobs
 from tqdm import tqdm
 
-from ..bmf._hamiltonian import tuned
 from ..core._normal import Floats
 from ..core._parallel import parallel_map
 from ..ftm._summary import TopicSnapshot, take_snapshot
 from ..ftm._text import Documents
-from ._flights import information_shares
+from ._flights import choose_flights
 from ._start import adapt_rank
 from ._state import ColumnSide, Map, State, column_side
 from ._sweep import sweep
@@ -91,9 +90,6 @@ def slimmed(draw: Draw, allowance: float) -> Draw:
     return draw
 
 # %% ../../nbs/joint/10_chains.ipynb #cae6f916
-_LITTLE_INFORMATION = 0.25
-
-
 @dataclass(frozen=True)
 class Plan:
     """How long a chain runs, and what it may store."""
@@ -120,19 +116,16 @@ class Chain:
 
 def step(chain: Chain, data: Blocks, documents: Documents | None, plan: Plan, blocks: Map) -> None:
     """One sweep, and whatever is due after it."""
-    state = chain.state
-    chance = sweep(state, data, documents, chain.rng, blocks)
+    state, warming_up = chain.state, chain.n_sweeps < plan.n_warmup
+    sweep(state, data, documents, chain.rng, blocks, warming_up)
     chain.n_sweeps = done = chain.n_sweeps + 1
-    if done > plan.n_warmup:
+    if not warming_up:
         if (done - plan.n_warmup) % plan.thin == 0:
             chain.draws.append(take_draw(state, data, plan.allowance))
         return
-    if state.information is not None and chance is not None:
-        state.information = tuned(state.information, chance)
     can_fly = data.layout.n_ordinal and state.settings.softness and state.settings.core != "sparse"
     if done == 20 and can_fly:
-        shares = information_shares(state, data, blocks)
-        state.information = shares + 0.02 if np.median(shares) < _LITTLE_INFORMATION else None
+        choose_flights(state, data, blocks)
     if 40 <= done <= 0.8 * plan.n_warmup and done % 20 == 0 and state.settings.core == "low_rank":
         for part in state.columns.values():
             adapt_rank(state, part, chain.rng)

@@ -100,6 +100,7 @@ class State:
     winners: Floats  # of the categorical answers
     topics: TopicState | None = None
     information: Floats | None = None  # each ordinal item's share, where Hamiltonian steps are on
+    people_information: Floats | None = None  # each person's, where they fly too
 
 
 def axis_slices(layout: Layout) -> dict[str, slice]:

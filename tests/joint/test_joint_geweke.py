@@ -11,7 +11,7 @@ from mindmodels.core._geweke import geweke, largest_z
 from mindmodels.ftm._model import draw_categories, draw_dirichlet, open_topics
 from mindmodels.ftm._sampler import TopicState
 from mindmodels.ftm._text import Documents
-from mindmodels.joint import _columns, _ridges, _sweep
+from mindmodels.joint import _columns, _flights, _ridges, _sweep
 from mindmodels.joint._state import Settings, answers, column_side, draw_state
 from mindmodels.joint._table import Layout, into_blocks
 
@@ -42,7 +42,7 @@ class Case:
         settings = Settings(N_FEATURES, self.features, softness, self.prior, self.core)
         state = draw_state(settings, self.layout, DESIGN, RANK, rng)
         if self.hamiltonian:
-            state.information = np.full(4, 0.4)
+            state.information, state.people_information = np.full(4, 0.4), np.full(12, 0.4)
         if self.wording:
             gamma, eta = rng.exponential(size=2)
             weights = np.maximum(rng.standard_gamma(gamma, N_FEATURES + 2), 1e-100)
@@ -165,7 +165,12 @@ def wording_ignored(patch):
     patch.setattr(_sweep, "update_topics", lambda *a: np.maximum(right(*a), 0))
 
 
-BREAKS = [scale_without_jacobian, wording_ignored]
+def flights_blind_to_other_columns(patch):
+    right = _flights.draw_latent
+    patch.setattr(_flights, "draw_latent", lambda *a: (a[2], right(*a)[1]))
+
+
+BREAKS = [scale_without_jacobian, wording_ignored, flights_blind_to_other_columns]
 if N_CHAINS >= 1000:  # these shift the moments so little that only the searching run sees them
     BREAKS += [stale_hidden_variables, basis_without_jacobian]
 
@@ -173,4 +178,6 @@ if N_CHAINS >= 1000:  # these shift the moments so little that only the searchin
 @pytest.mark.parametrize("break_step", BREAKS)
 def test_broken_sweep_is_caught(break_step, monkeypatch):
     break_step(monkeypatch)
-    assert largest_z(Case(wording=break_step is wording_ignored).z_scores()) > 5
+    flying = break_step is flights_blind_to_other_columns
+    case = Case(hamiltonian=flying, wording=break_step is wording_ignored)
+    assert largest_z(case.z_scores()) > 5
