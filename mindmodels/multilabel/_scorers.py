@@ -65,7 +65,9 @@ def _logistic(model: Any, X: Any, y: Array, weights: Array, C: float) -> tuple[A
     if seen.all() or not seen.any():  # one class: its probability is 1, whatever the features
         return np.zeros(X.shape[1]), np.inf if seen.any() else -np.inf
     with config_context(assume_finite=True, skip_parameter_validation=True):
-        model.set_params(C=C).fit(X, y, sample_weight=weights)
+        # scikit-learn 1.10 replaced C by its inverse.
+        penalty = {"alpha": 1 / C} if hasattr(model, "alpha") else {"C": C}
+        model.set_params(**penalty).fit(X, y, sample_weight=weights)
     return model.coef_[0].copy(), model.intercept_[0]
 
 
