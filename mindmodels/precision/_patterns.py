@@ -6,6 +6,7 @@
 __all__ = ['signal_sizes', 'column_pattern', 'people_pattern']
 
 # %% ../../nbs/precision/07_patterns.ipynb #25fd7b65
+import threading
 import warnings
 from typing import Any
 
@@ -51,6 +52,7 @@ def column_pattern(loadings: Floats, latent: Floats, n_features: int) -> Floats:
 
 # %% ../../nbs/precision/07_patterns.ipynb #558a3b58
 _MOST_PEOPLE, _MOST_CLOUDS, _PATIENCE = 1000, 20, 1
+_FILTERS = threading.Lock()  # threads share warning filters, and would restore each other's
 
 
 def _best_mixture(points: Floats, rng: np.random.Generator) -> tuple[float, Any]:
@@ -62,7 +64,7 @@ def _best_mixture(points: Floats, rng: np.random.Generator) -> tuple[float, Any]
         mixture = GaussianMixture(
             n_clouds, covariance_type="tied", reg_covar=1e-3, n_init=min(n_clouds, 2), max_iter=20
         ).set_params(random_state=int(rng.integers(2**31)))
-        with warnings.catch_warnings():
+        with _FILTERS, warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)  # a rough fit will do
             fits.append(mixture.fit(points))
         overlap = -np.log(mixture.predict_proba(points).max(axis=1)).sum()

@@ -31,7 +31,8 @@ def run(tmp_path, monkeypatch, capsys):
 
 
 def text(path):
-    return pd.read_csv(path, dtype=str, index_col=0)
+    table = pd.read_csv(path, dtype=str)  # pandas 2 would read an index_col as numbers
+    return table.set_index(table.columns[0])
 
 
 def test_fit_writes_and_prints_what_it_promises(run):

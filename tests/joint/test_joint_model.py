@@ -1,6 +1,8 @@
 """What a user may rely on: labels, awkward tables, seeds, new people and honest intervals."""
 
 import warnings
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -12,6 +14,7 @@ from sklearn.exceptions import NotFittedError
 
 import mindmodels as mm
 from mindmodels.joint import _chains, _sweep, simulate_study
+from mindmodels.precision import _patterns
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 QUICK = {"n_features": 8, "n_warmup": 40, "n_draws": 10, "thin": 1, "progress": False, "n_jobs": 1}
@@ -256,3 +259,12 @@ def test_first_senate_score_is_ideology(real_data):
     senate = mm.datasets.load_senate110()
     scores = fit(senate.study, n_features=50, n_warmup=150, n_draws=30, n_chains=1).transform()
     assert abs(np.corrcoef(scores.iloc[:, 0], senate.members["nominate_dim1"])[0, 1]) >= 0.95
+
+
+def test_starts_on_threads_leave_the_warning_filters_alone():
+    points = np.random.default_rng(0).normal(size=(200, 4))
+    _patterns._best_mixture(points, np.random.default_rng(0))  # its imports may add filters
+    before = list(warnings.filters)
+    with warnings.catch_warnings(record=True) as shown, ThreadPoolExecutor(4) as pool:
+        list(pool.map(partial(_patterns._best_mixture, points), np.random.default_rng(0).spawn(16)))
+        assert warnings.filters == before and not shown
