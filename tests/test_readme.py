@@ -31,3 +31,9 @@ def test_links_lead_to_files(name):
 def test_accuracies_are_the_measured_ones():
     measured = pd.read_csv(ROOT / "benchmarks/results/accuracy.csv")["accuracy"]
     assert re.findall(r"% \| (0\.\d+) \|", TEXT) == [f"{value:.3f}" for value in measured]
+
+
+def test_speeds_are_the_measured_ones():
+    peers = pd.read_csv(ROOT / "benchmarks/results/sampler_peers.csv", index_col="sampler")
+    leads = peers["ours_over_this"].drop("mindmodels")
+    assert f"{leads['NumPyro NUTS']:.0f} times" in TEXT and f"{leads.min():.1f} times" in TEXT
