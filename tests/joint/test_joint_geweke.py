@@ -17,6 +17,7 @@ from mindmodels.joint._table import Layout, into_blocks
 
 # Raise it for a more searching run: MINDMODELS_GEWEKE_CHAINS=1000 pytest tests/joint -k geweke
 N_CHAINS = int(os.environ.get("MINDMODELS_GEWEKE_CHAINS", 150))
+N_STEPS = 24 if N_CHAINS >= 1000 else 8  # an error in the cut-points builds up slowly
 N_FEATURES, RANK, N_WORDS = 3, 2, 4
 # A narrow prior on the intercepts keeps the inner levels in use.
 DESIGN = np.c_[np.full(12, 0.7), np.sin(np.arange(12))]
@@ -81,7 +82,7 @@ class Case:
         return self.with_data(state, rng)
 
     def z_scores(self):
-        return geweke(self.draw, self.transition, statistics, n_chains=N_CHAINS, n_steps=8)
+        return geweke(self.draw, self.transition, statistics, n_chains=N_CHAINS, n_steps=N_STEPS)
 
 
 def size(values):
