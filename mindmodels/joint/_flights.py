@@ -21,7 +21,7 @@ from ..core._gaussian import spectrum
 from ..core._normal import Floats
 from ..core._row_streams import RowStreams
 from ..core._single import Single
-from ._people import View, cell_means, draw_latent
+from ._people import View, cell_means, draw_latent, pattern_views
 from ._state import Map, State, column_side
 from ._table import Block, Blocks
 
@@ -142,16 +142,11 @@ def _fly_block(
     return chance
 
 
-def _views(state: State, data: Blocks) -> dict[int, View]:
-    side, used = column_side(state), {block.pattern for block in data.blocks}
-    return {pattern: View.of(side, data.layout, data.masks[pattern]) for pattern in used}
-
-
 def fly_people(
     state: State, data: Blocks, n_steps: int, rng: np.random.Generator, map_blocks: Map
 ) -> Floats:
     """One Hamiltonian step for every person. Returns the chances of acceptance."""
-    views = _views(state, data)
+    views = pattern_views(column_side(state), data)
 
     def of_block(block: Block, seed: int) -> Floats:
         return _fly_block(state, block, views[block.pattern], n_steps, np.random.default_rng(seed))
@@ -162,7 +157,7 @@ def fly_people(
 
 def people_shares(state: State, data: Blocks) -> Floats:
     """What each person's ordinal answers say, as a share of what their hidden variables would."""
-    views, shares = _views(state, data), np.ones(len(data.order))
+    views, shares = pattern_views(column_side(state), data), np.ones(len(data.order))
     for block in data.blocks:
         if n := len((view := views[block.pattern]).ordinal):
             means = cell_means(block, view, state.people).T[:n]

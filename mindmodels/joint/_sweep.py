@@ -18,7 +18,7 @@ from ..ftm._sampler import update_topics
 from ..ftm._text import Documents
 from ._columns import update_items, update_measures
 from ._flights import fly
-from ._people import View, cell_means, draw_latent, update_people
+from ._people import cell_means, draw_latent, pattern_views, update_people
 from ._ridges import move_columns, move_people
 from ._state import Map, State, column_side
 from ._table import Block, Blocks
@@ -32,10 +32,9 @@ class _Passes:
     """The two passes of one sweep."""
 
     def __init__(self, state: State, data: Blocks, rng: np.random.Generator) -> None:
-        self.state, self.data, self.side = state, data, column_side(state)
+        self.state, self.data = state, data
         self.keys = rng.bit_generator.random_raw(len(data.order))
-        used = {block.pattern for block in data.blocks}
-        self.views = {p: View.of(self.side, data.layout, data.masks[p]) for p in sorted(used)}
+        self.views = pattern_views(column_side(state), data)
         self.kept: dict[int, tuple[Floats, Floats, RowStreams]] = {}
         self.maps: tuple[Floats, Floats] | None = None  # offsets and slopes, once cut-points move
 
