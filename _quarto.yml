@@ -45,7 +45,11 @@ website:
       - {section: "1. Probit factorization", contents: "bmf/*"}
       - {section: "2. Sparse precision prior", contents: "precision/*"}
       - {section: "3. Focused topic model", contents: "ftm/*"}
-      - {section: "1 to 3 as one model", contents: "joint/*"}
+      - section: "1 to 3 as one model"
+        contents:
+          - {section: The sampler, contents: "sampler/*"}
+          - {section: What the draws imply, contents: "posterior/*"}
+          - {section: JointModel, contents: "joint/*"}
       - {section: "4. Multilabel decisions", contents: "multilabel/*"}
       - {section: "5. Information projection", contents: "projection/*"}
       - {section: "6. Sparse CCA", contents: "cca/*"}

@@ -7,8 +7,8 @@ import pandas as pd
 from arviz_stats.base import array_stats
 
 import mindmodels as mm
-from mindmodels.joint._chains import Plan, step
 from mindmodels.joint._fitting import _checked_settings
+from mindmodels.sampler._chains import Plan, step
 
 
 def answers(n_people, n_items, rank=8, n_measures=0):

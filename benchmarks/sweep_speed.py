@@ -32,7 +32,7 @@ from threadpoolctl import threadpool_limits
 
 from mindmodels.bmf._ordinal import draw_ordinal
 from mindmodels.core._truncated import truncated_normal
-from mindmodels.joint import _columns, _people, _sweep
+from mindmodels.sampler import _columns, _people, _sweep
 
 TARGETS = {"AVX2": ("haswell", "+avx2,+fma"), "generic": ("generic", "")}
 CHECKS = (

@@ -56,8 +56,8 @@ def test_other_peoples_functions_compile_unannounced(caplog):
 
 def test_an_import_of_several_lines_is_followed():
     root = Path(mindmodels.__file__).parent
-    assert "from mindmodels.bmf._features import (" in (root / "joint/_columns.py").read_text()
-    assert root / "bmf/_features.py" in _sources(root / "joint/_columns.py", {})
+    assert "from mindmodels.bmf._features import (" in (root / "sampler/_columns.py").read_text()
+    assert root / "bmf/_features.py" in _sources(root / "sampler/_columns.py", {})
 
 
 def rounds_by_address(function, signature):

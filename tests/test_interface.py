@@ -14,8 +14,9 @@ from tools.notebooks import ROOT
 
 COMPONENTS = {"bmf", "precision", "ftm", "multilabel", "projection", "cca"}
 ORDER = (
-    "core data bmf precision ftm multilabel projection cca joint analysis viz datasets cli".split()
-)
+    "core data bmf precision ftm multilabel projection cca "
+    "sampler posterior joint analysis viz datasets cli"
+).split()
 ESTIMATORS = [
     mm.JointModel,
     mm.FocusedTopicModel,

@@ -12,7 +12,7 @@ import pandas as pd
 
 from ._held_out_people import narrowed
 from ..data._study import Study
-from ..joint._guards import Pitfall, pitfalls
+from ..data._guards import Pitfall, pitfalls
 
 # %% ../../nbs/analysis/10_checks.ipynb #e059c0f4
 def check_study(

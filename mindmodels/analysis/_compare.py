@@ -33,8 +33,8 @@ from ..core._parallel import parallel_map
 from ..core._random import RandomState, seed_sequence
 from ..data._study import Study
 from ..ftm._summary import check_count
-from ..joint._diagnostics import ConvergenceWarning
-from ..joint._guards import PitfallWarning, warn_of_pitfalls
+from ..posterior._diagnostics import ConvergenceWarning
+from ..data._guards import PitfallWarning, warn_of_pitfalls
 from ..joint._model import JointModel
 
 # %% ../../nbs/analysis/04_compare.ipynb #4ce4f417

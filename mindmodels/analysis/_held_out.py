@@ -25,8 +25,8 @@ from mindmodels.analysis._baselines import (
 )
 from ..core._normal import Floats
 from ..core._random import RandomState, seed_sequence
+from ..data._described import described, level_codes
 from ..data._study import Study
-from ..joint._from_study import described, level_codes
 from ..joint._model import JointModel
 
 # %% ../../nbs/analysis/02_held_out.ipynb #cb8ca689

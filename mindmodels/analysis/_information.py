@@ -18,11 +18,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..core._components import component_position
 from ..core._normal import Floats
-from ..joint._axes import adjustment, matrix_root, projections
-from ..joint._chains import Draw
-from ..joint._from_study import described
+from ..data._described import described
 from ..joint._model import JointModel
-from ..joint._predictions import tails
+from ..posterior._axes import adjustment, matrix_root, projections
+from ..posterior._predictions import tails
+from ..sampler._chains import Draw
 
 # %% ../../nbs/analysis/20_information.ipynb #ba20a968
 def level_information(means: Floats, cuts: Floats) -> Floats:

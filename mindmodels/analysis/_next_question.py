@@ -18,11 +18,11 @@ from ._information import item_positions
 from ._short_forms import target_positions
 from ..core._normal import Floats
 from ..core._parallel import single_threaded_blas
-from ..joint._axes import component_draws, projections, standardised_weights
+from ..posterior._axes import component_draws, projections, standardised_weights
 from ..joint._model import JointModel
-from ..joint._new_people import place_people
-from ..joint._posterior import People, Posterior
-from ..joint._table import Table
+from ..posterior._new_people import place_people
+from ..posterior._posterior import People, Posterior
+from ..sampler._table import Table
 
 # %% ../../nbs/analysis/22_next_question.ipynb #b3ef1296
 def expected_gain(chances: Floats, targets: Floats) -> float:

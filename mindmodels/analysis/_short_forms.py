@@ -18,14 +18,14 @@ from ._information import item_positions
 from ..core._components import component_names
 from ..core._normal import Floats
 from ..core._parallel import single_threaded_blas
-from mindmodels.joint._axes import (
+from ..data._described import described
+from ..joint._model import JointModel
+from mindmodels.posterior._axes import (
     adjustment,
     matrix_root,
     projections,
     standardised_loadings,
 )
-from ..joint._from_study import described
-from ..joint._model import JointModel
 from ..projection._restriction import GaussianPosterior
 from ..projection._search import select_support
 

@@ -1,6 +1,6 @@
-from ._diagnostics import ConvergenceWarning as ConvergenceWarning
+from ._model import ConvergenceWarning as ConvergenceWarning
 from ._model import JointModel as JointModel
 from ._simulation import SimulatedStudy as SimulatedStudy
 from ._simulation import simulate_study as simulate_study
 from ._network import Network as Network
-from ._guards import PitfallWarning as PitfallWarning
+from ._model import PitfallWarning as PitfallWarning

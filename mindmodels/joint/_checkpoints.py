@@ -16,9 +16,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..data._study import Study
-from ._chains import Chain, Plan, run_chains, slimmed
-from ._posterior import Posterior
-from ._table import Blocks
+from ..sampler._chains import Chain, Plan, run_chains, slimmed
+from ..posterior._posterior import Posterior
+from ..sampler._table import Blocks
 
 # %% ../../nbs/joint/20_checkpoints.ipynb #9c3b799c
 @dataclass(frozen=True)

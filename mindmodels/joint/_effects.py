@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..core._normal import Floats
 from ..data._encoding import encode
-from mindmodels.joint._axes import (
+from mindmodels.posterior._axes import (
     adjustment,
     leading,
     loading_draws,
@@ -22,11 +22,11 @@ from mindmodels.joint._axes import (
     projections,
     standardised_weights,
 )
-from ._chains import Draw
+from ..sampler._chains import Draw
 from ._fitting import Sampler
 from ._from_study import latent_names
-from ._intervals import interval_table
-from ._table import Layout
+from ..posterior._intervals import interval_table
+from ..sampler._table import Layout
 
 # %% ../../nbs/joint/43_effects.ipynb #3cc91a62
 def whole_effects(draw: Draw, layout: Layout, n_people: int, rng: np.random.Generator) -> Floats:

@@ -26,16 +26,16 @@ from ..core._storage import Storable, StrPath, load, without_code, write
 from ..data._encoding import encode
 from ..data._study import Study
 from ..ftm._sampler import start_topics
-from ._axes import principal_axes_of
-from ._chains import Chain, Plan, n_bytes, progress_bar, run_chains, take_draw
+from ..posterior._axes import principal_axes_of
+from ..sampler._chains import Chain, Plan, n_bytes, progress_bar, run_chains, take_draw
 from ._checkpoints import Run, run_with_checkpoints, same_study
-from ._diagnostics import ConvergenceWarning, convergence, disagreement, monitored
+from ..posterior._diagnostics import ConvergenceWarning, convergence, disagreement, monitored
 from ._from_study import documents_of, layout_of, table_of
-from ._guards import warn_of_pitfalls
-from ._posterior import Posterior
-from ._start import first_guess, start_state
-from ._state import Settings
-from ._table import Blocks, Table, common_patterns, into_blocks
+from ..data._guards import warn_of_pitfalls
+from ..posterior._posterior import Posterior
+from ..sampler._start import first_guess, start_state
+from ..sampler._state import Settings
+from ..sampler._table import Blocks, Table, common_patterns, into_blocks
 from ..precision._names import PRIORS
 
 # %% ../../nbs/joint/17_fitting.ipynb #8b2a95bb

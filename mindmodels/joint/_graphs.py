@@ -12,9 +12,10 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
+from ..data._described import described
 from ..data._study import Study
-from ._from_study import described, latent_items
-from ._posterior import Posterior
+from ._from_study import latent_items
+from ..posterior._posterior import Posterior
 from ..precision._edges import probability_floor, probable_edges
 from ..precision._groups import ISOLATED, consensus_groups
 from ..precision._latent import FactorPrior

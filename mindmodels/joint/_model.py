@@ -16,14 +16,12 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from ..core._components import component_names
+from ..data._described import described, level_codes
 from ..data._encoding import decode
+from ..data._guards import PitfallWarning as PitfallWarning
 from ..data._study import Study
 from ..ftm._summary import check_count
-from . import _predictions as predictions
-from ._axes import leading, mean_components, projections
-from ._diagnostics import monitored
 from ._effects import EffectMethods
-from ._from_study import described, level_codes
 from ._graphs import feature_graph, partial_correlation_frame
 from ._network import Network, answer_network
 from mindmodels.joint._new_items import (
@@ -32,11 +30,15 @@ from mindmodels.joint._new_items import (
     template_weights,
     templates_of,
 )
-from ._posterior import People, map_people
 from ._reporting import ReportMethods
 from ._scores import ScoreMethods
 from ._structure import last_features, spectrum
 from ._topics import Topics
+from ..posterior import _predictions as predictions
+from ..posterior._axes import leading, mean_components, projections
+from ..posterior._diagnostics import ConvergenceWarning as ConvergenceWarning
+from ..posterior._diagnostics import monitored
+from ..posterior._posterior import People, map_people
 
 # %% ../../nbs/joint/18_model.ipynb #b7c47cb1
 New: TypeAlias = pd.DataFrame | Study | None

@@ -18,13 +18,13 @@ from tqdm import tqdm
 from ..core._normal import Floats
 from ..core._parallel import single_threaded_blas
 from ..core._truncated import truncated_normal
+from ..data._described import described
 from ..data._study import Study
-from ._chains import Draw
-from ._from_study import described
 from ._graphs import labelled_graph
-from ._posterior import Posterior
-from ._predictions import tails
-from ._table import Table
+from ..posterior._posterior import Posterior
+from ..posterior._predictions import tails
+from ..sampler._chains import Draw
+from ..sampler._table import Table
 
 # %% ../../nbs/joint/22_network.ipynb #7c14789b
 def _standardised(draw: Draw, table: Table, chosen: np.ndarray) -> tuple[Floats, Floats, Floats]:

@@ -18,14 +18,14 @@ from sklearn.feature_extraction.text import TfidfTransformer
 
 from ..core._normal import Floats
 from ..data._columns import listing
+from ..data._described import described
 from ..data._study import Study
 from ..ftm._model import open_topics
 from ..ftm._summary import draw_word_probabilities
 from ..ftm._text import Documents, clean_texts, make_documents
-from ._from_study import described
-from ._posterior import People, Posterior
-from ._predictions import by_item, probabilities
 from ._topics import topic_draws
+from ..posterior._posterior import People, Posterior
+from ..posterior._predictions import by_item, probabilities
 
 # %% ../../nbs/joint/31_new_items.ipynb #4e4f7a7c
 def templates_of(

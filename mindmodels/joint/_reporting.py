@@ -10,7 +10,7 @@ from typing import Any
 
 from ..core._display import Summarised
 from ..core._storage import StrPath
-from ._diagnostics import disagreement
+from ..posterior._diagnostics import disagreement
 from ._fitting import Sampler
 
 # %% ../../nbs/joint/50_reporting.ipynb #52d52ecf

@@ -19,7 +19,7 @@ from sklearn.utils.validation import check_is_fitted
 from ..core._components import component_names
 from ..core._normal import Floats
 from ..data._study import Study
-from mindmodels.joint._axes import (
+from mindmodels.posterior._axes import (
     Axes,
     adjustment,
     component_draws,
@@ -28,13 +28,13 @@ from mindmodels.joint._axes import (
     matrix_root,
     projections,
 )
-from ._chains import Draw
+from ..sampler._chains import Draw
 from ._fitting import Sampler
 from ._from_study import latent_names
-from ._intervals import interval_table
-from ._posterior import People, Posterior, map_people
-from ._predictions import tails
-from ._rotation import ROTATIONS
+from ..posterior._intervals import interval_table
+from ..posterior._posterior import People, Posterior, map_people
+from ..posterior._predictions import tails
+from ..posterior._rotation import ROTATIONS
 
 # %% ../../nbs/joint/42_scores.ipynb #fc893e96
 def rotated(

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from ..data._study import Study
-from ._axes import adjustment, standardised_loadings
+from ..posterior._axes import adjustment, standardised_loadings
 from ._from_study import latent_names
-from ._posterior import Posterior
-from ._predictions import tails
+from ..posterior._posterior import Posterior
+from ..posterior._predictions import tails
 
 # %% ../../nbs/joint/32_structure.ipynb #bf5efd3f
 def spectrum(posterior: Posterior, level: float) -> pd.DataFrame:

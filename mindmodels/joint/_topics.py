@@ -23,7 +23,7 @@ from mindmodels.ftm._summary import (
 )
 from ..ftm._text import Documents
 from ._from_study import latent_items
-from ._posterior import Posterior
+from ..posterior._posterior import Posterior
 
 # %% ../../nbs/joint/30_topics.ipynb #5cda981a
 _MOST_DRAWS = 200

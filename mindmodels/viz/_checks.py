@@ -14,7 +14,7 @@ from scipy.stats import beta
 
 from ..analysis._held_out import HeldOut
 from ..joint._model import JointModel
-from ..joint._predictions import tails
+from ..posterior._predictions import tails
 
 # %% ../../nbs/viz/01_checks.ipynb #2061e8cf
 def _least_settled(traces: np.ndarray) -> int:

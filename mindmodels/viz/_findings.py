@@ -16,9 +16,10 @@ from ..analysis._information import information
 from ..analysis._networks import centrality
 from ..analysis._short_forms import short_form
 from ..data._columns import DOUBTS
+from ..data._described import described
+from ..data._guards import ADVICE, pitfalls
 from ..data._study import Study
-from ..joint._from_study import described, latent_items
-from ..joint._guards import ADVICE, pitfalls
+from ..joint._from_study import latent_items
 from ..joint._model import JointModel
 from ..joint._network import MAX_COLUMNS
 from ._drawings import draw

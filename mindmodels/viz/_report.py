@@ -21,7 +21,7 @@ from matplotlib.figure import Figure
 
 from ..analysis._held_out import HeldOut, hold_out_cells
 from ..core._storage import StrPath, written_whole
-from ..joint._diagnostics import RHAT_LIMIT, ConvergenceWarning
+from ..posterior._diagnostics import RHAT_LIMIT, ConvergenceWarning
 from ..joint._model import JointModel
 from . import _findings as findings
 from ._checks import plot_calibration, plot_traces

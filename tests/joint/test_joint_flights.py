@@ -9,7 +9,7 @@ from scipy import stats
 
 import mindmodels as mm
 from mindmodels.bmf._hamiltonian import ordinal_log_likelihood, ordinal_slopes
-from mindmodels.joint._state import cuts_from_gaps
+from mindmodels.sampler._state import cuts_from_gaps
 
 pytestmark = pytest.mark.filterwarnings("ignore::mindmodels.joint.ConvergenceWarning")
 

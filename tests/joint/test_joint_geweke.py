@@ -11,9 +11,11 @@ from mindmodels.core._geweke import geweke, largest_z
 from mindmodels.ftm._model import draw_categories, draw_dirichlet, open_topics
 from mindmodels.ftm._sampler import TopicState
 from mindmodels.ftm._text import Documents
-from mindmodels.joint import _columns, _flights, _ridges, _sweep
-from mindmodels.joint._state import Settings, answers, column_side, draw_state
-from mindmodels.joint._table import Layout, into_blocks
+from mindmodels.sampler import _columns, _sweep
+from mindmodels.sampler import _expansion as _ridges
+from mindmodels.sampler import _hamiltonian as _flights
+from mindmodels.sampler._state import Settings, answers, column_side, draw_state
+from mindmodels.sampler._table import Layout, into_blocks
 
 # Raise it for a more searching run: MINDMODELS_GEWEKE_CHAINS=1000 pytest tests/joint -k geweke
 N_CHAINS = int(os.environ.get("MINDMODELS_GEWEKE_CHAINS", 150))

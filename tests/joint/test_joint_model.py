@@ -13,8 +13,9 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
 import mindmodels as mm
-from mindmodels.joint import _chains, _sweep, simulate_study
+from mindmodels.joint import simulate_study
 from mindmodels.precision import _patterns
+from mindmodels.sampler import _chains, _sweep
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 QUICK = {"n_features": 8, "n_warmup": 40, "n_draws": 10, "thin": 1, "progress": False, "n_jobs": 1}

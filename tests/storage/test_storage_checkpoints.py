@@ -12,7 +12,7 @@ from write_format_1 import QUIET, study
 
 import mindmodels as mm
 from mindmodels.core._values import Packer
-from mindmodels.joint import _chains
+from mindmodels.sampler import _chains
 
 pytestmark = pytest.mark.filterwarnings("ignore::mindmodels.joint.ConvergenceWarning")
 
