@@ -31,10 +31,10 @@ from mindmodels.analysis._held_out_people import (
 from ._presets import PRESETS, preset
 from ..core._parallel import parallel_map
 from ..core._random import RandomState, seed_sequence
+from ..data._guards import PitfallWarning, warn_of_pitfalls
 from ..data._study import Study
 from ..ftm._summary import check_count
-from ..posterior._diagnostics import ConvergenceWarning
-from ..data._guards import PitfallWarning, warn_of_pitfalls
+from ..joint._convergence import ConvergenceWarning
 from ..joint._model import JointModel
 
 # %% ../../nbs/analysis/04_compare.ipynb #4ce4f417

@@ -14,6 +14,7 @@ from scipy.stats import rankdata
 
 from ..core._normal import Floats
 from ..joint._network import Network, summarise
+from ..posterior._effects import stands_out
 
 # %% ../../nbs/analysis/30_networks.ipynb #362f1fe2
 def _closeness(matrix: Floats) -> Floats:
@@ -90,6 +91,5 @@ def network_difference(first: Network, second: Network, *, level: float = 0.95) 
     table.insert(0, "first", ours.mean(axis=0, dtype=float))
     table.insert(1, "second", theirs.mean(axis=0, dtype=float))
     mean, sd = differences.mean(axis=0), differences.std(axis=0) + 1e-12
-    widest = np.quantile((np.abs(differences - mean) / sd).max(axis=1), level)
-    table["differs"] = np.abs(mean) > widest * sd
+    table["differs"] = stands_out(differences, level)
     return table.iloc[np.argsort(-np.abs(mean) / sd)]

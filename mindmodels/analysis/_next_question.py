@@ -7,20 +7,19 @@ __all__ = ['expected_gain', 'next_question']
 
 # %% ../../nbs/analysis/22_next_question.ipynb #8360f4fd
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr
 
 from ._information import item_positions
 from ._short_forms import target_positions
 from ..core._normal import Floats
 from ..core._parallel import single_threaded_blas
-from ..posterior._axes import component_draws, projections, standardised_weights
+from ..joint._anchors import component_weights
+from ..joint._fit import fit_of
 from ..joint._model import JointModel
-from ..posterior._new_people import place_people
+from ..posterior._axes import component_draws, projections, standardised_weights
 from ..posterior._posterior import People, Posterior
 from ..sampler._table import Table
 
@@ -36,16 +35,10 @@ _DRAWS_PER_CHAIN, _VERSIONS = 4, 4000
 
 
 def _versions(posterior: Posterior, person: Table) -> People:
-    chains = [
-        replace(chain, draws=chain.draws[:: -(-len(chain.draws) // _DRAWS_PER_CHAIN)])
-        for chain in posterior.chains
-    ]
-    few = replace(posterior, chains=chains)
+    few = posterior.thinned(_DRAWS_PER_CHAIN * len(posterior.chains))
     copies = person.take(np.zeros(-(-_VERSIONS // len(few.draws)), int))
     keys = np.random.default_rng(posterior.seed).bit_generator.random_raw(len(copies))
-    draws = [chain.draws for chain in chains]
-    scores = place_people(copies, keys, draws, posterior.settings, posterior.masks)
-    return People(few, copies, keys, [np.hstack([x, copies.design]) for x in scores])
+    return People.placed(few, copies, keys)
 
 
 def _target_values(versions: People, axes: Floats, wanted: np.ndarray) -> Floats:
@@ -60,11 +53,8 @@ def _target_values(versions: People, axes: Floats, wanted: np.ndarray) -> Floats
 
 def _chances(versions: People, item: int) -> Floats:
     """Versions x the item's levels."""
-    below = [
-        ndtr(draw.side.cuts[item] - versions.means(number, slice(item, item + 1)).T)
-        for number, draw in enumerate(versions.posterior.draws)
-    ]
-    return np.diff(np.vstack(below))
+    numbers = range(len(versions.scores))
+    return np.hstack([versions.ordinal_probabilities(d, np.array([item])) for d in numbers]).T
 
 
 def next_question(
@@ -103,15 +93,15 @@ def next_question(
         raise TypeError(f"answers takes one person, as a dict or a Series; got {type(answers)}.")
     if rotation is not None and n_components is None:
         raise ValueError("A rotation needs n_components.")
-    axes = model._weights(n_components, rotation, None)
+    axes = component_weights(fit := fit_of(model), n_components, rotation)
     wanted = target_positions(model, targets, axes.shape[1])
     unasked = {positions.index[0]: None}  # so that the table has a column even with no answers
-    person, _ = model._table(pd.DataFrame([unasked | dict(answers)]))
+    person, _ = fit.table(pd.DataFrame([unasked | dict(answers)]))
     positions = positions[person.ordinal[0, positions] < 0]
     if targets is not None:
         positions = positions[~positions.isin(wanted)]
     with single_threaded_blas():
-        versions = _versions(model._posterior, person)
+        versions = _versions(fit.posterior, person)
         values = _target_values(versions, axes, wanted)
         gains = np.array([expected_gain(_chances(versions, item), values) for item in positions])
     ranking = model.study_.columns.loc[positions.index, ["wording", "questionnaire"]]

@@ -14,7 +14,7 @@ import pandas as pd
 from scipy import stats
 
 from ..data._study import Study
-from ..posterior._predictions import tails
+from ..posterior._intervals import tails
 
 # %% ../../nbs/analysis/11_pooling.ipynb #0a1fc9fe
 def _by_term(values: Any) -> pd.Series:

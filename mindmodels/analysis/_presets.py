@@ -31,8 +31,8 @@ PRESETS = MappingProxyType(
 def preset(name: str, **options: Any) -> JointModel:
     """One of the published models, not yet fitted.
 
-    As published, the items of a questionnaire share their cut-points, and real columns are
-    Gaussian.
+    As published, the items of a questionnaire share their cut-points, people have no response
+    styles, and real columns are Gaussian.
 
     Parameters
     ----------
@@ -49,5 +49,5 @@ def preset(name: str, **options: Any) -> JointModel:
         return JointModel(**options)
     if name not in PRESETS:
         raise ValueError(f"There is no preset {name!r}. Choose from {['default', *PRESETS]}.")
-    published = {"cut_points": "questionnaire", "real_link": "linear"}
+    published = {"cut_points": "questionnaire", "real_link": "linear", "styles": False}
     return JointModel(**{**published, **PRESETS[name], **options})

@@ -19,6 +19,8 @@ from ..core._components import component_names
 from ..core._normal import Floats
 from ..core._parallel import single_threaded_blas
 from ..data._described import described
+from ..joint._anchors import component_weights
+from ..joint._fit import fit_of
 from ..joint._model import JointModel
 from mindmodels.posterior._axes import (
     adjustment,
@@ -44,7 +46,7 @@ def target_positions(
     model: JointModel, targets: Sequence[Hashable] | None, n_components: int
 ) -> np.ndarray:
     """Where the targets lie among the latent columns, followed by the components."""
-    study, layout = model.study_, model._posterior.layout
+    study, layout = model.study_, fit_of(model).posterior.layout
     if targets is None:
         return np.arange(layout.n_items or layout.n_real)
     places: dict[Hashable, Sequence[int]] = {
@@ -66,13 +68,13 @@ def _correlations(
     model: JointModel, items: np.ndarray, targets: np.ndarray, axes: Floats
 ) -> Floats:
     """Of the items' answers with themselves and then the targets."""
-    posterior, others = model._posterior, np.r_[items, targets]
+    posterior, others = fit_of(model).posterior, np.r_[items, targets]
     total, rho = np.zeros((len(items), len(others))), np.ones(len(axes) + axes.shape[1])
     for draw, onto in zip(posterior.draws, projections(posterior, axes), strict=True):
         loadings = np.vstack([standardised_loadings(draw, posterior.layout), onto.T])
         loadings = loadings @ matrix_root(adjustment(draw)[1])
         total += loadings[items] @ loadings[others].T
-    answers = model._table(None)[0].ordinal
+    answers = fit_of(model).table()[0].ordinal
     rho[: answers.shape[1]] = [fidelity(levels) for levels in answers.T]
     correlations = rho[items, None] * total / len(posterior.draws) * rho[others]
     return np.where(items[:, None] == others, rho[others] > 0, correlations)
@@ -115,7 +117,8 @@ def short_form(
     positions = item_positions(model, items)
     if rotation is not None and n_components is None:
         raise ValueError("A rotation needs n_components.")
-    axes = model._weights(n_components, rotation, None)
+    fit_of(model).need_people("A short form is chosen from the fitted people, and needs")
+    axes = component_weights(fit_of(model), n_components, rotation)
     wanted = target_positions(model, targets, axes.shape[1])
     if targets is not None:
         positions = positions[~positions.isin(wanted)]

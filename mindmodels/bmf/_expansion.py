@@ -10,7 +10,7 @@ import math
 
 import numpy as np
 
-from ._cut_points import LOG_GAP_MEAN
+from ._cut_points import LOG_WIDTH_MEAN
 from ._features import Evidence
 from ..core._gaussian import draw_matrix, spectrum
 from ..core._jit import kernel
@@ -19,20 +19,19 @@ from ..core._normal import Floats
 # %% ../../nbs/bmf/08_expansion.ipynb #6452c759
 @kernel()
 def _climb(
-    quadratic: Floats, linear: Floats, n: int, cuts: Floats, steps: Floats, exponentials: Floats
+    quadratic: Floats, linear: Floats, n: int, widths: Floats, steps: Floats, exponentials: Floats
 ) -> Floats:
-    factors = np.ones(len(cuts))
-    for j in range(len(cuts)):
-        n_gaps, product = 0, 1.0
-        while cuts[j, n_gaps + 2] < np.inf:
-            product *= cuts[j, n_gaps + 2] - cuts[j, n_gaps + 1]
-            n_gaps += 1
-        slope = n - math.log(product) + n_gaps * LOG_GAP_MEAN
+    factors = np.ones(len(widths))
+    for j in range(len(widths)):
+        n_inner, slope = 0, float(n)
+        for width in widths[j]:
+            if width:
+                n_inner, slope = n_inner + 1, slope - math.log(width) + LOG_WIDTH_MEAN
         log_g, density = 0.0, linear[j] - quadratic[j] / 2
         for attempt in range(len(steps)):
             x = log_g + steps[attempt, j]
             g = math.exp(x)
-            proposed = x * (slope - n_gaps * x / 2) + g * (linear[j] - g * quadratic[j] / 2)
+            proposed = x * (slope - n_inner * x / 2) + g * (linear[j] - g * quadratic[j] / 2)
             if proposed - density > -exponentials[attempt, j]:
                 log_g, density, factors[j] = x, proposed, g
     return factors
@@ -44,15 +43,15 @@ def draw_item_scales(
     base: Floats,
     squares: Floats,  # z'z, with the effects integrated out
     n_people: int,
-    cuts: Floats,
+    widths: Floats,  # of the inner levels
     rng: np.random.Generator,
 ) -> Floats:
     """A factor for each item's hidden variables and cut-points, by a few Metropolis steps."""
     softened = evidence.linear / (1 + softness**2 * evidence.gains)
     quadratic = squares - softness**2 * np.vecdot(softened, evidence.linear)
     linear = np.vecdot(softened, base @ evidence.axes)
-    steps = rng.standard_normal((3, len(cuts))) * (1.6 / math.sqrt(n_people))
-    return _climb(quadratic, linear, n_people, cuts, steps, rng.standard_exponential(steps.shape))
+    steps = rng.standard_normal((3, len(widths))) * (1.6 / math.sqrt(n_people))
+    return _climb(quadratic, linear, n_people, widths, steps, rng.standard_exponential(steps.shape))
 
 # %% ../../nbs/bmf/08_expansion.ipynb #b1aa2e0e
 def draw_shift(

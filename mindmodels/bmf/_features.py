@@ -16,8 +16,8 @@ from ..core._elementary import use_wide_vectors
 from ..core._gaussian import spectrum
 from ..core._jit import kernel
 from ..core._normal import Floats
-from ..core._row_streams import RowStreams
-from ..core._single import HALF, ONE, Singles, log32, to_normals, uniform_singles
+from ..core._row_streams import Keys, RowStreams
+from ..core._single import HALF, ONE, ZERO, Single, Singles, log32, quantile32, uniform32
 
 # %% ../../nbs/bmf/05_features.ipynb #3a1f14f2
 Bits = NDArray[np.bool_]
@@ -44,73 +44,112 @@ def principal_axes(directions: Floats, gram: Floats) -> tuple[Floats, Floats]:
 _TILE = 64
 
 
-@kernel(fastmath={"contract"})
+@kernel(forceinline=True, fastmath={"contract"})
+def _add_product(matrix: Singles, tile: Singles, out: Singles) -> None:
+    for row in range(matrix.shape[0]):
+        for k in range(0, matrix.shape[1], 2):  # two at a time halves the traffic through `out`
+            other = min(k + 1, matrix.shape[1] - 1)
+            a, b = matrix[row, k], matrix[row, other] if other > k else ZERO
+            for i in range(out.shape[1]):
+                out[row, i] += a * tile[k, i] + b * tile[other, i]
+
+# %% ../../nbs/bmf/05_features.ipynb #78ac6a0c
+@kernel(forceinline=True, fastmath={"contract"})
 def _flip(
-    bits: Bits,  # overwritten
-    log_odds: Floats,
-    uniforms: Singles,  # overwritten
-    axes: Floats,
-    gains: Floats,
-    gradient: Floats,  # overwritten
+    base: Singles, fields: Singles, axes: Singles, gains: Singles, rho: Singles, keys: Keys, at: int
 ) -> None:
+    for k in range(len(axes)):
+        field, bit = fields[k], base[k]  # `field` starts as the prior's log odds
+        for i in range(field.size):
+            u = uniform32(keys[i], at + k)
+            field[i] += log32(u / (ONE - u))
+        for c in range(axes.shape[1]):
+            e = axes[k, c]
+            for i in range(field.size):
+                field[i] += e * (rho[c, i] + e * bit[i] * gains[c, i])
+        for i in range(field.size):
+            new = HALF if field[i] > 0 else -HALF
+            field[i], bit[i] = new - bit[i], new
+        for c in range(axes.shape[1]):
+            e = axes[k, c]
+            for i in range(field.size):
+                rho[c, i] -= e * field[i] * gains[c, i]
+
+# %% ../../nbs/bmf/05_features.ipynb #ccf664e1
+@kernel(forceinline=True, fastmath={"contract"})
+def _spread(
+    d: Singles, axes: Singles, variance: Singles, rho: Singles, s: Single, keys: Keys, at: int
+) -> None:
+    along = np.zeros_like(rho)
+    for k in range(len(d)):
+        for i in range(d.shape[1]):
+            d[k, i] = quantile32(uniform32(keys[i], at + k))
+    _add_product(axes.T, d, along)
+    for c in range(len(rho)):
+        for i in range(d.shape[1]):
+            along[c, i] = s * rho[c, i] + along[c, i] * (np.sqrt(variance[c, i]) - ONE)
+    _add_product(axes, along, d)
+
+# %% ../../nbs/bmf/05_features.ipynb #fe5d2d2e
+@kernel(fastmath={"contract"})
+def _draw_rows(
+    axes: Singles,
+    gains: Floats,
+    linear: Floats,
+    s: Single,
+    prior: Floats,
+    bits: Bits,  # overwritten; without columns if the features have no bits
+    all_keys: Keys,
+    counter: int,
+) -> Floats:
     use_wide_vectors()
-    (n_rows, n_features), rank = bits.shape, axes.shape[1]
+    n_rows, (K, rank), has_bits = len(linear), axes.shape, bits.shape[1] > 0
+    base, work = np.zeros((K, _TILE), np.float32), np.zeros((K, _TILE), np.float32)
     rho, g = np.zeros((rank, _TILE), np.float32), np.zeros((rank, _TILE), np.float32)
-    signs = np.zeros((n_features, _TILE), np.float32)
-    fields = np.zeros((n_features, _TILE), np.float32)
-    change, u = np.empty(_TILE, np.float32), uniforms.ravel()
-    for cell in range(u.size):
-        u[cell] = log32(u[cell] / (ONE - u[cell]))  # logistic noise
+    out, variance, keys = np.empty((n_rows, K)), np.ones_like(g), np.zeros(_TILE, np.uint64)
     for first in range(0, n_rows, _TILE):
         count = min(_TILE, n_rows - first)
         for i in range(count):
-            row = np.uint64(first + i)
+            row, own = np.uint64(first + i), prior[min(first + i, len(prior) - 1)]
+            keys[i] = all_keys[row]
+            for k in range(K):
+                base[k, i], work[k, i] = bits[row, k] - 0.5 if has_bits else own[k], own[k]
+        rho[:] = 0
+        _add_product(axes.T, base, rho)
+        for i in range(count):
+            row, own = np.uint64(first + i), gains[min(first + i, len(gains) - 1)]
             for c in range(rank):
-                rho[c, i], g[c, i] = gradient[row, c], gains[min(first + i, len(gains) - 1), c]
-            for k in range(n_features):
-                signs[k, i], fields[k, i] = bits[row, k] - 0.5, log_odds[row, k] + uniforms[row, k]
-        for k in range(n_features):
-            for c in range(rank):
-                e = np.float32(axes[k, c])
-                for i in range(rho.shape[1]):
-                    fields[k, i] += e * (rho[c, i] + e * signs[k, i] * g[c, i])
-            for i in range(rho.shape[1]):
-                change[i] = (HALF if fields[k, i] > 0 else -HALF) - signs[k, i]
-            for c in range(rank):
-                e = np.float32(axes[k, c])
-                for i in range(rho.shape[1]):
-                    rho[c, i] -= e * change[i] * g[c, i]
+                variance[c, i] = shrink = 1 / (1 + s * s * own[c])
+                rho[c, i], g[c, i] = shrink * (linear[row, c] - own[c] * rho[c, i]), shrink * own[c]
+        if has_bits:
+            _flip(base, work, axes, g, rho, keys, counter)
+        if s:
+            _spread(work, axes, variance, rho, s, keys, counter + K * has_bits)
         for i in range(count):
             row = np.uint64(first + i)
-            for c in range(rank):
-                gradient[row, c] = rho[c, i]
-            for k in range(n_features):
-                bits[row, k] = fields[k, i] > 0
+            for k in range(K):
+                out[row, k] = base[k, i] + s * work[k, i]
+            for k in range(bits.shape[1]):
+                bits[row, k] = base[k, i] > 0
+    return out
 
-# %% ../../nbs/bmf/05_features.ipynb #78ac6a0c
+
 def draw_features(
     evidence: Evidence,
     softness: float,
-    prior: Floats,  # the log odds of the bits or, without bits, the features' means
+    prior: Floats,  # the bits' log odds or, without bits, the features' means; may be one row for all
     bits: Bits | None,  # overwritten
     streams: RowStreams,
 ) -> Floats:
     """New features for some rows, after one flip of each of their bits."""
-    axes, n_features = evidence.axes, len(evidence.axes)
-    variance = 1 / (1 + softness**2 * evidence.gains)
-    base = prior if bits is None else bits - 0.5
-    gradient = variance * (evidence.linear - evidence.gains * (base @ axes))
-    if bits is not None:
-        uniforms = uniform_singles(streams, n_features)
-        _flip(bits, prior, uniforms, axes, variance * evidence.gains, gradient)
-        base = bits - 0.5
-    if not softness:
-        return base
-    d = to_normals(uniform_singles(streams, n_features))
-    d += (softness * gradient + (d @ axes) * (np.sqrt(variance) - 1)) @ axes.T
-    d *= softness
-    d += base
-    return d
+    counter = streams.reserve(len(evidence.axes) * ((bits is not None) + (softness > 0)))
+    data = (
+        evidence.axes.astype(Single, order="C"),
+        evidence.gains,
+        np.ascontiguousarray(evidence.linear),
+    )
+    bits = np.zeros((0, 0), bool) if bits is None else bits
+    return _draw_rows(*data, Single(softness), prior, bits, streams.keys, counter)
 
 # %% ../../nbs/bmf/05_features.ipynb #8b734869
 def draw_sparse_features(

@@ -24,6 +24,11 @@ class LinearLink:
 
     centre: float
     spread: float  # 0 for a constant column
+    reach: float = 8.0  # in standard deviations: no credible value lies further out
+
+    def is_far(self, values: Floats) -> np.ndarray:
+        """Which of these new values are more likely codes or typing errors than measurements."""
+        return np.abs(self.bounds(values)[0]) > self.reach
 
     def bounds(self, values: Floats) -> tuple[Floats, Floats]:
         """What each value says of its hidden variable; NaN for a gap."""
@@ -44,6 +49,21 @@ class RankLink:
 
     observed: Floats  # the distinct values, in order
     shares: Floats  # the share of the column below each, and a final 1
+
+    def is_far(self, values: Floats) -> np.ndarray:
+        low, high = self.observed[[0, -1]]
+        return np.abs(values - values.clip(low, high)) > 3 * (high - low)
+
+    def coarsened(self, n_steps: int = 50) -> "RankLink":
+        """The link with runs of rare values pooled into their means, which name nobody's own."""
+        middles = (self.shares[1:] + self.shares[:-1]) / 2
+        runs, weights = (
+            np.unique((middles * n_steps).astype(int), return_inverse=True)[1],
+            np.diff(self.shares),
+        )
+        shares = np.bincount(runs, weights)
+        means = np.bincount(runs, weights * self.observed) / shares
+        return RankLink(means, np.r_[0, shares.cumsum()[:-1], 1])
 
     def bounds(self, values: Floats) -> tuple[Floats, Floats]:
         # A new person's value counts as the nearest observed one.
@@ -80,6 +100,9 @@ def choose_link(column: Floats, kind: str) -> RealLink:
     quantiles = ndtri((np.arange(len(values)) + 0.5) / len(values))
     bell_shaped = 1 - np.corrcoef(values / unit, quantiles)[0, 1] ** 2 < 0.01 + 4 / len(values)
     if kind == "linear" or (kind == "auto" and bell_shaped):
-        return LinearLink(float(values.mean()), float((values / unit).std() * unit))
+        centre, spread = float(values.mean()), float((values / unit).std() * unit)
+        return LinearLink(
+            centre, spread, max(8.0, 2 * float(np.abs(values - centre).max()) / spread)
+        )
     observed, counts = np.unique(values, return_counts=True)
     return RankLink(observed, np.r_[0, counts.cumsum()] / len(values))

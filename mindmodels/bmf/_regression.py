@@ -25,9 +25,10 @@ class RegressionSums:
     squares: Floats  # z'z for each column
 
     @classmethod
-    def of(cls, regressors: Floats, latent: Floats) -> "RegressionSums":
+    def of(cls, features: Floats, design: Floats, latent: Floats) -> "RegressionSums":
         """A block's sums, taken in the precision of `latent`, and added up in double precision."""
         squares = np.vecdot(latent.T, latent.T).astype(float)
+        regressors = np.hstack([features, design])
         cross = (latent.T @ regressors.astype(latent.dtype)).T.astype(float, order="C")
         return cls(len(latent), regressors.T @ regressors, cross, squares)
 

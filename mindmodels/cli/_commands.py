@@ -29,6 +29,7 @@ from ..core._extras import require
 from ..data._delimited import guarded
 from ..data._new_people import read_new_people
 from ..data._study import Study
+from ..joint._fit import fit_of
 
 # %% ../../nbs/cli/02_commands.ipynb #a0a53ddb
 DESCRIPTION = ["columns.csv", "notes.csv"]
@@ -162,7 +163,7 @@ def predict(arguments: Namespace) -> None:
             f"{arguments.model} holds a {type(model).__name__}, and predict takes a JointModel. "
             "In Python, mindmodels.load reads it."
         )
-    model._table(None)  # refuses an unfinished run
+    fit_of(model)  # refuses an unfinished run
     model.set_params(n_jobs=arguments.n_jobs, progress=not arguments.quiet)
     new = read_new_people(model.study_, arguments.files, **given(arguments, READING))
     if arguments.out:
@@ -170,5 +171,5 @@ def predict(arguments: Namespace) -> None:
         write_people(model, new, arguments.out)
         print(f"Wrote {' and '.join(PEOPLE)} for {len(new):,} people in {arguments.out}")
     else:
-        scores = guarded(model.transform(new).round(5))
+        scores = guarded(model.transform(new, adjusted=True).round(5))
         print(scores.to_csv(index=has_ids(new), lineterminator="\n"), end="")

@@ -46,7 +46,9 @@ def write_people(model: Any, new: pd.DataFrame | None, folder: Path) -> None:
     whole = ((floats % 1 == 0) & (floats.abs() < 2**53) | floats.isna()).all()
     filled = filled.astype(dict.fromkeys(whole.index[whole], "Int64"))
     write_csv(filled, folder / "imputed.csv", index=has_ids(filled))
-    write_csv(model.transform(new).round(5), folder / "scores.csv", index=has_ids(filled))
+    write_csv(
+        model.transform(new, adjusted=True).round(5), folder / "scores.csv", index=has_ids(filled)
+    )
 
 
 def write_description(study: Study, folder: Path, codebook: str | None = None) -> None:

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Singles', 'Single', 'ZERO', 'HALF', 'ONE', 'exp32', 'log32', 'cdf32', 'quantile32', 'uniform32', 'truncated_singles',
-           'uniform_singles', 'to_normals', 'probit_log_odds', 'signed_normal']
+           'uniform_singles', 'probit_log_odds', 'signed_normal']
 
 # %% ../../nbs/core/08_single.ipynb #7381490e
 import math
@@ -117,17 +117,6 @@ def uniform_singles(streams: RowStreams, n_columns: int) -> Singles:
     """Rows x `n_columns` uniform numbers."""
     flat = _uniforms(streams.keys, streams.reserve(n_columns), n_columns)
     return flat.reshape(len(streams.keys), n_columns)
-
-
-@kernel(fastmath={"contract"})
-def to_normals(uniforms: Singles) -> Floats:
-    """Standard normal numbers."""
-    use_wide_vectors()
-    u, out = uniforms.ravel(), np.empty(uniforms.shape)
-    flat = out.ravel()
-    for i in range(u.size):
-        flat[i] = quantile32(u[i])
-    return out
 
 
 @kernel(fastmath={"contract"})

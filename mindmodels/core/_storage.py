@@ -49,7 +49,8 @@ def written_whole(path: StrPath) -> Iterator[IO[bytes]]:
         draft.unlink(missing_ok=True)
 
 # %% ../../nbs/core/22_storage.ipynb #cbc035a9
-FORMAT = 1
+FORMAT = 2
+_MOST_COMPRESSED = 64_000_000  # bytes of arrays; more would make checkpoints slow
 
 
 def write(value: Any, path: StrPath) -> None:
@@ -61,7 +62,10 @@ def write(value: Any, path: StrPath) -> None:
         # A bare ZipInfo has a fixed date, so the same model gives the same bytes.
         archive.writestr(zipfile.ZipInfo("format.json"), header)
         archive.writestr(zipfile.ZipInfo("contents.json"), contents, zipfile.ZIP_DEFLATED, 1)
-        member: Any = archive.open(zipfile.ZipInfo("arrays.bin"), "w", force_zip64=True)
+        entry = zipfile.ZipInfo("arrays.bin")
+        if packer.size <= _MOST_COMPRESSED:
+            entry.compress_type = zipfile.ZIP_DEFLATED
+        member: Any = archive.open(entry, "w", force_zip64=True)
         with BufferedWriter(member, 2**20) as stream:
             end = 0
             for offset, array in packer.arrays:

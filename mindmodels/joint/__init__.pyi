@@ -1,4 +1,4 @@
-from ._model import ConvergenceWarning as ConvergenceWarning
+from ._convergence import ConvergenceWarning as ConvergenceWarning
 from ._model import JointModel as JointModel
 from ._simulation import SimulatedStudy as SimulatedStudy
 from ._simulation import simulate_study as simulate_study

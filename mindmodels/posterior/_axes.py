@@ -4,7 +4,8 @@
 
 # %% auto #0
 __all__ = ['adjustment', 'matrix_root', 'standardised_weights', 'standardised', 'standardised_loadings', 'Axes',
-           'principal_axes_of', 'leading', 'projections', 'component_draws', 'mean_components', 'loading_draws']
+           'principal_axes_of', 'pointed_like', 'leading', 'projections', 'covariate_shifts', 'component_draws',
+           'loading_draws']
 
 # %% ../../nbs/posterior/05_axes.ipynb #7799beac
 from dataclasses import dataclass
@@ -14,8 +15,8 @@ from numbers import Integral
 import numpy as np
 
 from ..core._normal import Floats
-from ..sampler._chains import Draw
-from ._posterior import People, Posterior, map_people
+from ._posterior import People, Posterior, map_people, spread_rows
+from ..sampler._draws import Draw
 from ..sampler._start import normal_scores, principal_directions
 from ..sampler._table import Layout, Table
 
@@ -80,7 +81,7 @@ class Axes:
 
 def principal_axes_of(posterior: Posterior, table: Table, n_jobs: int | None) -> Axes:
     """The axes, from up to 4,000 of the fitted people."""
-    rows = np.linspace(0, len(table) - 1, min(len(table), 4000)).astype(int)
+    rows = spread_rows(len(table), 4000)
     loadings = [standardised_loadings(draw, posterior.layout) for draw in posterior.draws]
     mean_cells = partial(_mean_cells, loadings=loadings)
     cells = np.vstack(
@@ -88,12 +89,20 @@ def principal_axes_of(posterior: Posterior, table: Table, n_jobs: int | None) ->
     )
     most = min(posterior.settings.n_features, max(W.shape[1] for W in loadings))
     directions, sample = principal_directions(cells, most), table.take(rows)
-    overlap = principal_directions(normal_scores(sample, sample), most).T @ directions
-    closest = overlap[np.abs(overlap).argmax(axis=0), np.arange(directions.shape[1])]
+    raw = principal_directions(normal_scores(sample, sample), most)
+    directions = pointed_like(directions, np.where(raw.sum(axis=0) < 0, -raw, raw))
+    is_backwards = directions.sum(axis=0) < -0.1 * np.abs(directions).sum(axis=0)
     variances = ((cells @ directions) ** 2).mean(axis=0)
-    return Axes(directions * np.where(closest < 0, -1, 1), variances)
+    return Axes(np.where(is_backwards, -directions, directions), variances)
 
 
+def pointed_like(directions: Floats, others: Floats) -> Floats:
+    """The directions, each with the sign of the closest of the others."""
+    overlap = others.T @ directions
+    closest = overlap[np.abs(overlap).argmax(axis=0), np.arange(directions.shape[1])]
+    return np.where(closest < 0, -directions, directions)
+
+# %% ../../nbs/posterior/05_axes.ipynb #7db3ee62
 def leading(axes: Axes, n_components: int | None) -> Floats:
     """The first few directions; all of them for None."""
     most = len(axes.variances)
@@ -114,15 +123,22 @@ def projections(posterior: Posterior, directions: Floats) -> list[Floats]:
     return maps
 
 
-def component_draws(people: People, maps: list[Floats]) -> Floats:
-    """Draws x people x components."""
+def covariate_shifts(posterior: Posterior, directions: Floats) -> Floats:
+    """Draws x covariates x components: what each covariate adds to an adjusted score."""
+    shifts = []
+    for draw in posterior.draws:
+        along = standardised_weights(draw, posterior.layout)[0].T @ directions
+        (slopes, covariance), onto = adjustment(draw), along[: draw.side.rank]
+        sd = np.sqrt(np.maximum((onto * (covariance @ onto)).sum(axis=0), 1e-12))
+        shifts.append((slopes @ onto + along[draw.side.rank + 1 :]) / sd)
+    return np.array(shifts)
+
+
+def component_draws(people: People, maps: list[Floats], shifts: Floats | None = None) -> Floats:
+    """Draws x people x components, adjusted for the covariates unless their `shifts` are given."""
     triples = zip(people.scores, people.posterior.draws, maps, strict=True)
-    return np.array([_centred(scores, draw) @ onto for scores, draw, onto in triples])
-
-
-def mean_components(people: People, maps: list[Floats]) -> Floats:
-    """People x components."""
-    return component_draws(people, maps).mean(axis=0)
+    adjusted = np.array([_centred(scores, draw) @ onto for scores, draw, onto in triples])
+    return adjusted if shifts is None else adjusted + people.table.design[:, 1:] @ shifts
 
 
 def loading_draws(posterior: Posterior, maps: list[Floats]) -> tuple[Floats, Floats]:

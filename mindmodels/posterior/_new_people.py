@@ -9,11 +9,11 @@ __all__ = ['row_keys', 'place_people']
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 
+from ..bmf._styles import prior_styles, update_styles
 from ..core._normal import Floats
 from ..core._row_streams import Keys, RowStreams
-from ..sampler._chains import Draw
+from ..sampler._draws import Draw
 from ..sampler._people import View, cell_means, draw_latent, update_people
 from ..sampler._state import Axis, Settings
 from ..sampler._table import Block, Table, covering_pattern, into_blocks
@@ -25,7 +25,9 @@ _STEPS, _FIRST_DRAW = 3, 8  # steps at each draw, and how many times more at a c
 def row_keys(table: Table, seed: int) -> Keys:
     """A key for each person, computed from their answers."""
     cells = np.hstack([table.ordinal, table.categorical, table.lower, table.design])
-    hashes = pd.util.hash_array(np.nan_to_num(cells, nan=1e99).ravel()).reshape(cells.shape)
+    hashes = np.nan_to_num(cells, nan=1e99).view(np.uint64)
+    for shift, factor in [(30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)]:
+        hashes = (hashes ^ hashes >> np.uint64(shift)) * np.uint64(factor)
     weights = np.random.default_rng(seed).bit_generator.random_raw(cells.shape[1] + 1)
     return (hashes * (weights[1:] | np.uint64(1))).sum(axis=1) + weights[0]
 
@@ -49,7 +51,7 @@ def _follow_chain(
     bits = None if settings.features == "real" else streams.uniform(shape[1]) < 0.5
     people = Axis(np.zeros(shape), bits, draws[0].priors["people"])
     winners = np.ones((shape[0], block.categorical.shape[1]))
-    latent, scores = None, list[Floats]()
+    latent, scores, styles = None, list[Floats](), prior_styles(views[0].link, streams)
     for draw, view in zip(draws, views, strict=True):
         people.prior = draw.priors["people"].for_new_rows(streams)
         people.prior.update_rows(block.rows, people.seen_by_prior, streams)
@@ -57,8 +59,12 @@ def _follow_chain(
             if latent is not None:
                 update_people(block, view, latent, people, settings.softness, streams)
             means = cell_means(block, view, people)
-            latent, winners = draw_latent(block, view, means, winners, streams)
-        scores.append(people.values @ draw.side.directions)
+            if styles.size:
+                hidden = np.empty_like(means.T)
+                view.link.draw_latent(block.ordinal, means.T, styles, streams, hidden)
+                update_styles(view.link, block.ordinal, means.T, hidden, styles, streams)
+            latent, winners = draw_latent(block, view, means, styles, winners, streams)
+        scores.append(np.hstack([people.values @ draw.side.directions, styles]))
     return scores
 
 
@@ -69,8 +75,9 @@ def place_people(
     settings: Settings,
     masks: np.ndarray,
 ) -> list[Floats]:
-    """The people's scores (people x rank) in every draw of every chain."""
-    scores = [np.empty((len(table), draw.side.rank)) for draws in chains for draw in draws]
+    """The people's scores, followed by their styles, in every draw of every chain."""
+    n_slots = len(chains[0][0].side.link.style_covariance)
+    scores = [np.empty((len(table), d.side.rank + n_slots)) for draws in chains for d in draws]
     groups = np.c_[covering_pattern(table, masks), _effort(table, masks)]
     for pattern, effort in np.unique(groups, axis=0):
         rows = np.flatnonzero((groups == (pattern, effort)).all(axis=1))

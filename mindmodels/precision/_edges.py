@@ -15,8 +15,9 @@ from numpy.typing import NDArray
 from ..core._jit import FAST_SUMS, kernel
 from ..core._normal import Floats
 from ._communities import Communities
-from ._latent import FactorPrior, Labels, Singles
+from ._latent import GraphDraw, Labels, Singles
 from ._partial_correlations import partial_root
+from ._partitions import Partition
 
 # %% ../../nbs/precision/11_edges.ipynb #4af7b4fd
 def probability_floor(fdr: float) -> float:
@@ -81,9 +82,7 @@ def _too_many(max_edges: int) -> ValueError:
     )
 
 
-def _community_pairs(
-    draws: Sequence[FactorPrior], floor: float, max_edges: int
-) -> Iterator[_Found]:
+def _community_pairs(draws: Sequence[GraphDraw], floor: float, max_edges: int) -> Iterator[_Found]:
     labels = np.column_stack([draw.memberships()[0] for draw in draws])
     roots = np.empty(labels.shape, np.float32)
     for column, draw in zip(roots.T, draws, strict=True):  # `partial_root`, for disjoint columns
@@ -107,7 +106,7 @@ def _community_pairs(
         yield pairs[:found].copy(), scores[:found].copy()
 
 # %% ../../nbs/precision/11_edges.ipynb #ffa55575
-def _all_pairs(draws: Sequence[FactorPrior], floor: float, max_edges: int) -> Iterator[_Found]:
+def _all_pairs(draws: Sequence[GraphDraw], floor: float, max_edges: int) -> Iterator[_Found]:
     n_rows = len(draws[0].memberships()[0])
     if n_rows * (n_rows - 1) // 2 > _TRIED_PER_EDGE * max_edges:
         raise _too_many(max_edges)
@@ -125,13 +124,13 @@ def _all_pairs(draws: Sequence[FactorPrior], floor: float, max_edges: int) -> It
         yield first + np.argwhere(kept), scores
 
 
-def probable_edges(draws: Sequence[FactorPrior], fdr: float, max_edges: int) -> pd.DataFrame:
+def probable_edges(draws: Sequence[GraphDraw], fdr: float, max_edges: int) -> pd.DataFrame:
     """The rows that each edge joins, its mean partial correlation and its probability.
 
     Refuses as soon as more than `max_edges` pairs are above the floor, or fifty times as many
     would have to be tried at once.
     """
-    search = _community_pairs if isinstance(draws[0], Communities) else _all_pairs
+    search = _community_pairs if isinstance(draws[0], Communities | Partition) else _all_pairs
     found, count = [], 0
     for part in search(draws, probability_floor(fdr), max_edges):
         found.append(part)

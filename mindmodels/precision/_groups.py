@@ -14,7 +14,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
 from ..core._normal import Floats
-from ._latent import FactorPrior
+from ._latent import GraphDraw
 
 # %% ../../nbs/precision/12_groups.ipynb #1b458d44
 ISOLATED = -1
@@ -32,7 +32,7 @@ def _founding_groups(labels: NDArray[np.int16]) -> NDArray[np.intp]:
     return fcluster(tree, 0.5 - 1e-9, "distance") - 1
 
 
-def consensus_groups(draws: Sequence[FactorPrior], signed: bool) -> tuple[NDArray[np.intp], Floats]:
+def consensus_groups(draws: Sequence[GraphDraw], signed: bool) -> tuple[NDArray[np.intp], Floats]:
     """Each row's group, numbered from the largest (-1 if isolated), and its membership."""
     spread = np.linspace(0, len(draws) - 1, min(len(draws), _MOST_DRAWS)).astype(int)
     memberships = (draws[index].memberships() for index in spread)

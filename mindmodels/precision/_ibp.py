@@ -39,15 +39,15 @@ class IndependentBits:
         return cls(len(features), np.zeros(features.shape[1]), 1.0)
 
     def log_odds(self, rows: slice) -> Floats:
-        return np.tile(self.odds, (len(range(self.n_rows)[rows]), 1))
+        return self.odds[None]
 
     def means(self, rows: slice) -> Floats:
-        return np.zeros_like(self.log_odds(rows))
+        return np.zeros((len(range(self.n_rows)[rows]), len(self.odds)))
 
     def update_rows(self, rows: slice, features: Features, streams: RowStreams) -> Sums:
         if features.dtype != bool:  # real features say nothing about the rates
             return np.zeros_like(self.odds), np.zeros_like(self.odds)
-        n_on = features.sum(axis=0, dtype=float)
+        n_on = features.sum(axis=0, dtype=np.int32).astype(float)
         return n_on, len(features) - n_on
 
     def update_shared(self, sums: Sums, rng: np.random.Generator) -> None:

@@ -31,7 +31,7 @@ class FeaturePrior(Protocol):
         """A good state from which to start a chain."""
 
     def log_odds(self, rows: slice) -> Floats:
-        """The log odds that each bit of these rows is on."""
+        """The log odds that each bit of these rows is on; one row, if they are all alike."""
 
     def means(self, rows: slice) -> Floats:
         """For real features: their means. Their variance is one."""

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..core._normal import Floats
-from ._latent import FactorPrior
+from ._latent import GraphDraw
 
 # %% ../../nbs/precision/10_partial_correlations.ipynb #5a9a93e6
 def partial_root(loadings: Floats) -> Floats:
@@ -24,7 +24,7 @@ def partial_root(loadings: Floats) -> Floats:
 MAX_DENSE_ROWS = 10_000
 
 
-def mean_partial_correlations(draws: Sequence[FactorPrior]) -> Floats:
+def mean_partial_correlations(draws: Sequence[GraphDraw]) -> Floats:
     """The posterior mean, with ones on the diagonal."""
     n_rows = len(draws[0].memberships()[0])
     if n_rows > MAX_DENSE_ROWS:

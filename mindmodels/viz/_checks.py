@@ -14,7 +14,8 @@ from scipy.stats import beta
 
 from ..analysis._held_out import HeldOut
 from ..joint._model import JointModel
-from ..posterior._predictions import tails
+from ..joint._presenting import watched_draws
+from ..posterior._intervals import tails
 
 # %% ../../nbs/viz/01_checks.ipynb #2061e8cf
 def _least_settled(traces: np.ndarray) -> int:
@@ -46,7 +47,8 @@ def plot_traces(
     -------
     Axes
     """
-    watched = model.to_datatree()["posterior"]
+    watched = watched_draws(model, slow=False)
+    watched = watched if quantity in watched else watched_draws(model)
     if quantity not in watched.data_vars:
         raise ValueError(f"quantity must be one of {list(watched.data_vars)}; got {quantity!r}.")
     traces = np.atleast_3d(watched[quantity].to_numpy())

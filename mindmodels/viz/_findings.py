@@ -19,9 +19,11 @@ from ..data._columns import DOUBTS
 from ..data._described import described
 from ..data._guards import ADVICE, pitfalls
 from ..data._study import Study
+from ..joint._fit import fit_of
 from ..joint._from_study import latent_items
 from ..joint._model import JointModel
 from ..joint._network import MAX_COLUMNS
+from ..posterior._components import n_leading
 from ._drawings import draw
 
 # %% ../../nbs/viz/21_findings.ipynb #bf381669
@@ -79,12 +81,12 @@ def reading(study: Study) -> Section:
 def components(model: JointModel) -> list[Section]:
     """The leading components under varimax: their top loadings, and how sure the scores are."""
     shares, data = model.explained_variance_ratio_, model.study_.data
-    count = min(6, int((shares >= shares.max() / 6).sum()))
+    count = n_leading(fit_of(model).axes)
     if not count:
         return []
     options: Any = {"n_components": count, "rotation": "varimax" if count > 1 else None}
     some = None if len(data) <= 5000 else data.iloc[:: len(data) // 500]
-    loadings, scores = model.loadings(**options), model.scores(some, **options)
+    loadings, scores = model.loadings(**options), model.scores(some, **options, adjusted=True)
     wording, found = _wording(model.study_), []
     for name in shares.index[:count]:
         own, people = loadings.xs(name), scores.xs(name)
@@ -184,7 +186,7 @@ def feature_graphs(model: JointModel) -> dict[str, Any]:
     return {
         axis: model.graph(axis, max_edges=0 if size > MAX_COLUMNS else MAX_COLUMNS**2)
         for axis, size in sizes.items()
-        if size > 1 and model._posterior.settings.prior != "ibp"
+        if size > 1 and fit_of(model).posterior.settings.prior != "ibp"
     }
 
 

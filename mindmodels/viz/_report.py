@@ -21,8 +21,10 @@ from matplotlib.figure import Figure
 
 from ..analysis._held_out import HeldOut, hold_out_cells
 from ..core._storage import StrPath, written_whole
-from ..posterior._diagnostics import RHAT_LIMIT, ConvergenceWarning
+from ..joint._convergence import LEAST_ESS, RHAT_LIMIT, ConvergenceWarning, shortfall
+from ..joint._fit import fit_of
 from ..joint._model import JointModel
+from ..posterior._graphs import has_own_graphs
 from . import _findings as findings
 from ._checks import plot_calibration, plot_traces
 from ._drawings import WIDTH
@@ -69,7 +71,7 @@ def _held_out(model: JointModel, given: HeldOut | bool) -> HeldOut | None:
         raise TypeError(f"held_out takes True, False or hold_out_cells' result; got {given!r}.")
     if given is not True:
         return given or None
-    seed = model._posterior.seed
+    seed = fit_of(model).posterior.seed
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # the page says so itself
         return hold_out_cells(model.study_, model, random_state=seed)
@@ -104,11 +106,15 @@ def write_report(
             version=_version(),
             width=WIDTH,
             model=model,
-            settings=model._posterior.settings,
-            plan=model._fitted_plan,
-            n_chains=len(model._posterior.chains),
-            has_topics=model._posterior.documents is not None,
+            settings=fit_of(model).posterior.settings,
+            plan=fit_of(model).plan,
+            n_chains=len(fit_of(model).posterior.chains),
+            has_topics=fit_of(model).posterior.documents is not None,
             rhat_limit=RHAT_LIMIT,
+            least_ess=LEAST_ESS,
+            shortfall=shortfall(model.diagnostics_),
+            has_styles=len(fit_of(model).posterior.draws[0].side.link.style_covariance) > 0,
+            projected=not has_own_graphs(fit_of(model).posterior),
             diagnostics=model.diagnostics_.to_dict("index"),
             traces=_image(partial(plot_traces, model), (7, 2.2)),
             reading=findings.reading(model.study_),
