@@ -14,6 +14,7 @@ from . import joint as joint
 from .joint._model import JointModel as JointModel
 from . import analysis as analysis
 from .analysis._compare import compare as compare
+from . import bmf as bmf
 from . import precision as precision
 from .data._codebook import write_codebook as write_codebook
 from .data._reading import read_study as read_study

@@ -19,6 +19,8 @@ ORDER = (
 ).split()
 ESTIMATORS = [
     mm.JointModel,
+    mm.bmf.ProbitBMF,
+    mm.precision.SparsePrecision,
     mm.FocusedTopicModel,
     mm.MultilabelClassifier,
     mm.ProjectionRegressor,

@@ -17,6 +17,8 @@ STORED_TYPES = {
     "Study": "data._study.Study",
     "BrainMask": "data._images.BrainMask",
     "joint.Model": "joint._model.JointModel",
+    "ProbitBMF": "joint._alone.ProbitBMF",
+    "SparsePrecision": "joint._alone.SparsePrecision",
     "joint.Fit": "joint._fit.Fit",
     "joint.Unfinished": "joint._checkpoints.Run",
     "joint.Axes": "posterior._axes.Axes",

@@ -1,6 +1,9 @@
-"""The sparse precision prior, and the priors that it is compared with."""
+"""The sparse precision prior, and the comparison priors."""
 
 import lazy_loader
 
-# The public names are listed in __init__.pyi, and each is imported on first use.
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+# The estimator runs the sampler, which imports this folder. So it lives in joint/.
+__getattr__, __dir__, __all__ = lazy_loader.attach(
+    "mindmodels",
+    submod_attrs={"joint._alone": ["SparsePrecision"], "precision._simulate": ["simulate_groups"]},
+)

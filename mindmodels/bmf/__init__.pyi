@@ -1,0 +1,1 @@
+from ..joint._alone import ProbitBMF as ProbitBMF
