@@ -6,6 +6,7 @@
 __all__ = ['MAX_COLUMNS', 'summarise', 'Network', 'network']
 
 # %% ../../nbs/joint/14_network.ipynb #8d36ef87
+import warnings
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,10 +17,13 @@ from tqdm import tqdm
 from ..core._normal import Floats
 from ..core._parallel import single_threaded_blas
 from ..data._described import described
+from ._convergence import LEAST_ESS, ConvergenceWarning
 from ._fit import Model, fit_of
 from ._graphs import labelled_graph
-from ..posterior._intervals import central, tails
+from ..posterior._intervals import central, effective_size, tails
 from ..posterior._network import partial_correlation_draws
+from ..posterior._posterior import Posterior, spread_rows
+from ..sampler._table import Table
 
 # %% ../../nbs/joint/14_network.ipynb #85528e04
 def summarise(draws: Floats, name: str, level: float) -> pd.DataFrame:
@@ -77,7 +81,7 @@ class Network:
         return labelled_graph(self.nodes, edges[is_clear & is_large])
 
 # %% ../../nbs/joint/14_network.ipynb #18bf7674
-MAX_COLUMNS, _MOST_DRAWS = 1000, 400
+MAX_COLUMNS, _MOST_DRAWS, _MOST_STEPS = 1000, 400, 32
 
 
 def _high_end(column: pd.Series) -> str:
@@ -85,6 +89,27 @@ def _high_end(column: pd.Series) -> str:
         return "higher values"
     top = column["levels"][-1]
     return str((column["labels"] or {}).get(top, top))
+
+# %% ../../nbs/joint/14_network.ipynb #cfa25cac
+def _settled_draws(
+    posterior: Posterior, table: Table, chosen: np.ndarray, progress: bool
+) -> Floats:
+    n_draws, n_chains, n_steps = len(posterior.draws), len(posterior.chains), 1
+    while True:
+        found = partial_correlation_draws(posterior, table, chosen, n_steps)
+        draws = np.array(list(tqdm(found, "Network", n_draws, disable=not progress, delay=1)))
+        if n_draws < 2 * LEAST_ESS:  # too few to tell
+            return draws
+        size = np.quantile(
+            effective_size(draws[:, spread_rows(draws.shape[1], 200)], n_chains), 0.05
+        )
+        if size >= n_draws / 4:
+            return draws
+        if n_steps >= _MOST_STEPS:
+            message = f"Some of the network's edges rest on an effective sample size of {size:.0f}, so their intervals are rough. Items that nearly everyone answers alike do this: leave them out with columns=."
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+            return draws
+        n_steps = min(int(np.ceil(n_steps * n_draws / 2.5 / max(size, 1))), _MOST_STEPS)
 
 
 def network(self: Model, *, columns: list[Any] | None = None, level: float = 0.95) -> Network:
@@ -116,7 +141,7 @@ def network(self: Model, *, columns: list[Any] | None = None, level: float = 0.9
         high_end=[_high_end(column) for _, column in about.iloc[places].iterrows()]
     )
     posterior = fit.posterior.thinned(_MOST_DRAWS)
-    found = partial_correlation_draws(posterior, fit.table()[0], chosen)
     with single_threaded_blas():
-        bar = tqdm(found, "Network", len(posterior.draws), disable=not fit.progress, delay=1)
-        return Network(nodes, np.array(list(bar)), level)
+        return Network(
+            nodes, _settled_draws(posterior, fit.table()[0], chosen, fit.progress), level
+        )

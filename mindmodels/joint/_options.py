@@ -56,7 +56,8 @@ def checked_settings(options: dict[str, Any]) -> Settings:
         raise ValueError(f"n_features can be at most {_MOST_FEATURES}; got {n_features}.")
     softness = {"binary": 0.0, "soft": options["softness"], "real": 1.0}[options["features"]]
     choices = options["prior"], options["core"], bool(options["styles"])
-    return Settings(n_features, options["features"], float(softness), *choices)
+    gaussian_people = options["prior"] == "communities" and softness > 0
+    return Settings(n_features, options["features"], float(softness), *choices, gaussian_people)
 
 # %% ../../nbs/joint/01_options.ipynb #93bcc2ea
 def with_budget(plan: Plan, memory_budget: float, n_chains: int) -> Plan:

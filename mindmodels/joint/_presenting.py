@@ -32,7 +32,7 @@ def facts(self: Model) -> dict[str, str]:
     }
 
 # %% ../../nbs/joint/19_presenting.ipynb #e2e629a2
-_INSTANCES = {"cell_mean": "cell", "correlation": "pair", "network": "pair", "noise": "measure"}
+_INSTANCES = {"cell_mean": "cell", "correlation": "pair", "noise": "measure"}
 
 
 def watched_draws(model: Model, slow: bool = True) -> Any:

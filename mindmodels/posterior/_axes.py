@@ -13,6 +13,7 @@ from functools import partial, reduce
 from numbers import Integral
 
 import numpy as np
+from scipy.linalg import lapack
 
 from ..core._normal import Floats
 from ._posterior import People, Posterior, map_people, spread_rows
@@ -24,10 +25,9 @@ from ..sampler._table import Layout, Table
 def adjustment(draw: Draw) -> tuple[Floats, Floats]:
     """The scores' regression on the covariates (covariates x rank), and the covariance left."""
     rank, joint = draw.side.rank, draw.covariance
-    cross = joint[rank + 1 :, :rank]
-    slopes = (
-        np.linalg.lstsq(joint[rank + 1 :, rank + 1 :], cross, 1e-10)[0] if len(cross) else cross
-    )
+    if not len(cross := joint[rank + 1 :, :rank]):
+        return cross, joint[:rank, :rank]
+    slopes = lapack.dgelss(joint[rank + 1 :, rank + 1 :], cross, 1e-10)[1]  # least squares, quickly
     return slopes, joint[:rank, :rank] - cross.T @ slopes
 
 

@@ -15,6 +15,7 @@ from ..core._normal import Floats
 from ._axes import Axes, component_draws, projections, standardised
 from ._components import n_leading, reported_loadings, rotated
 from ._graphs import column_graphs, has_own_graphs, people_graphs
+from ._network import partial_correlation_draws
 from ._posterior import People, Posterior, spread_rows
 from ._predictions import expected_codes
 from ..precision._latent import GraphDraw
@@ -63,14 +64,19 @@ def quick_traces(posterior: Posterior, table: Table) -> Traces:
         W = W @ (turn * np.sqrt(variances))
         E, log_density = marginal_fit(W, noise, rough)
         unexplained = 1 / (1 / noise - (E**2).sum(axis=0))
-        E *= np.sqrt(unexplained)
-        pairs = (W[first] * W[second]).sum(axis=1), (E[:, first] * E[:, second]).sum(axis=0)
-        traces.append([means, *pairs, unexplained[layout.n_items :], [log_density]])
+        traces.append(
+            [
+                means,
+                (W[first] * W[second]).sum(axis=1),
+                unexplained[layout.n_items :],
+                [log_density],
+            ]
+        )
     means, *others = map(np.array, zip(*traces, strict=True))
     if len(items := columns[columns < layout.n_ordinal]):
         codes = [np.arange(float(size)) for size in layout.ordinal_sizes[items]]
         means[:, columns < layout.n_ordinal] = expected_codes(people, items, codes)
-    names = ["cell_mean", "correlation", "network", "noise", "log_likelihood"]
+    names = ["cell_mean", "correlation", "noise", "log_likelihood"]
     return dict(zip(names, [means[:, *cells], *others], strict=True))
 
 # %% ../../nbs/posterior/12_diagnostics.ipynb #df0927e1
@@ -94,7 +100,7 @@ def edge_traces(graphs: Sequence[GraphDraw]) -> Floats:
 
 
 def slow_traces(posterior: Posterior, table: Table, axes: Axes) -> Traces:
-    """Scores, loadings and edges."""
+    """Scores, loadings, the network and edges."""
     count, people = n_leading(axes), _watched_people(posterior, table)
     turns = [None, "varimax"] if count > 1 else [None]
     weights = np.hstack([rotated(posterior, axes, count, turn) for turn in turns])
@@ -104,6 +110,13 @@ def slow_traces(posterior: Posterior, table: Table, axes: Axes) -> Traces:
         name: draws[:, spread_rows(draws.shape[1], most)].reshape(len(draws), -1)
         for name, draws, most in [("score", scores, 25), ("loading", loadings, 50)]
     }
+    layout = posterior.layout
+    joined = np.r_[: layout.n_ordinal, layout.n_items : len(layout.owners)]
+    if len(chosen := np.random.default_rng(0).permutation(joined)[:8]) > 1:
+        rows = spread_rows(len(table), 500)
+        traces["network"] = np.array(
+            list(partial_correlation_draws(posterior, table, chosen, 6, rows))
+        )
     if posterior.settings.prior == "communities":
         for axis, where in axis_slices(posterior.layout).items():
             if where.stop - where.start <= _MOST_COLUMNS:

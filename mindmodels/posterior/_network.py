@@ -10,15 +10,20 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..core._elementary import use_wide_vectors
 from ..core._gaussian import draw_wishart
+from ..core._jit import kernel
 from ..core._normal import Floats
-from ..core._truncated import truncated_normal
+from ..core._row_streams import RowStreams
+from ..core._single import Single, Singles, truncated_singles, uniform_singles
 from ._posterior import Posterior
 from ..sampler._draws import Draw
 from ..sampler._table import Table
 
 # %% ../../nbs/posterior/09_network.ipynb #216b8c17
-def _standardised(draw: Draw, table: Table, chosen: np.ndarray) -> tuple[Floats, Floats, Floats]:
+def _standardised(
+    draw: Draw, table: Table, chosen: np.ndarray, rows: np.ndarray | slice
+) -> tuple[Floats, Singles, Singles]:
     """The correlations of these latent columns, and bounds on their z (columns x people)."""
     side, layout = draw.side, table.layout
     loadings, effects = np.hsplit(side.weights[chosen], [side.rank])
@@ -28,32 +33,59 @@ def _standardised(draw: Draw, table: Table, chosen: np.ndarray) -> tuple[Floats,
     items, measures = chosen[is_ordinal], chosen[~is_ordinal] - layout.n_items
     styles = np.zeros((len(table), len(side.link.style_covariance)))
     if draw.people:  # without them, everyone has the typical style
-        styles = draw.people.take(slice(None))[:, side.rank :]
-    bounds = np.empty((2, len(chosen), len(table)))
+        styles = draw.people.take(rows)[:, side.rank :]
+    bounds = np.empty((2, len(chosen), len(table)), Single)
     bounds[:, is_ordinal] = side.link.take(items).bounds(table.ordinal.T[items], styles)
     bounds[0, ~is_ordinal] = np.fmax(table.lower.T[measures], -np.inf)
     bounds[1, ~is_ordinal] = np.fmin(table.upper.T[measures], np.inf)
     bounds -= (loadings @ draw.mean[: side.rank])[:, None] + effects @ table.design.T
-    return covariance / (sd * sd.T), bounds[0] / sd, bounds[1] / sd
+    bounds /= sd
+    return covariance / (sd * sd.T), bounds[0], bounds[1]
 
 # %% ../../nbs/posterior/09_network.ipynb #31e92bac
+@kernel(fastmath={"contract"})
+def _redraw(
+    z: Singles, precision: Singles, lower: Singles, upper: Singles, uniforms: Singles
+) -> None:
+    use_wide_vectors()
+    n = z.shape[1]
+    mean, a, b = np.empty(n, np.float32), np.empty(n, np.float32), np.empty(n, np.float32)
+    for j in range(len(z)):
+        scale, pull = np.sqrt(precision[j, j]), precision[j] @ z
+        for i in range(n):
+            mean[i] = z[j, i] - pull[i] / precision[j, j]
+            a[i], b[i] = (lower[j, i] - mean[i]) * scale, (upper[j, i] - mean[i]) * scale
+        truncated_singles(a, b, uniforms[j], z[j])
+        for i in range(n):
+            z[j, i] = lower[j, i] if lower[j, i] == upper[j, i] else mean[i] + z[j, i] / scale
+
+# %% ../../nbs/posterior/09_network.ipynb #3069b465
 _WARMUP = 20
 
 
 def partial_correlation_draws(
-    posterior: Posterior, table: Table, chosen: np.ndarray
+    posterior: Posterior,
+    table: Table,
+    chosen: np.ndarray,
+    n_steps: int = 1,
+    rows: np.ndarray | slice = slice(None),
 ) -> Iterator[Floats]:
     """For each draw, the partial correlations of all pairs of these latent columns."""
     rng, pairs = np.random.default_rng(posterior.seed), np.triu_indices(len(chosen), 1)
+    table, worth = table.take(rows), len(chosen) + 2
     for draws in posterior.chains:
-        z, worth = np.zeros((len(chosen), len(table))), len(chosen) + 2
-        precision = np.linalg.inv(_standardised(draws[0], table, chosen)[0])
-        for step, draw in enumerate(draws[:1] * _WARMUP + draws):
-            centre, lower, upper = _standardised(draw, table, chosen)
-            for j, row in enumerate(precision):
-                mean, uniforms = z[j] - row @ z / row[j], rng.uniform(1e-12, 1, len(table))
-                z[j] = truncated_normal(mean, row[j] ** -0.5, lower[j], upper[j], uniforms)
-            precision = draw_wishart(worth * centre + z @ z.T, len(table) + worth, rng)
-            if step >= _WARMUP:
-                scale = np.sqrt(np.diag(precision))
-                yield -(precision / np.outer(scale, scale))[pairs].astype(np.float32)
+        z, streams = (
+            np.zeros((len(chosen), len(table)), Single),
+            RowStreams.from_generator(rng, len(chosen)),
+        )
+        for number, draw in enumerate(draws):
+            centre, lower, upper = _standardised(draw, table, chosen, rows)
+            if not number:
+                precision = np.linalg.inv(centre)
+            for _ in range(n_steps * (1 if number else _WARMUP)):
+                _redraw(
+                    z, precision.astype(Single), lower, upper, uniform_singles(streams, len(table))
+                )
+                precision = draw_wishart(worth * centre + z @ z.T, len(table) + worth, rng)
+            scale = np.sqrt(np.diag(precision))
+            yield -(precision / np.outer(scale, scale))[pairs].astype(Single)

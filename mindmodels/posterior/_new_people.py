@@ -48,7 +48,7 @@ def _follow_chain(
     streams: RowStreams,
 ) -> list[Floats]:
     shape = len(block.design), settings.n_features
-    bits = None if settings.features == "real" else streams.uniform(shape[1]) < 0.5
+    bits = streams.uniform(shape[1]) < 0.5 if settings.has_bits("people") else None
     people = Axis(np.zeros(shape), bits, draws[0].priors["people"])
     winners = np.ones((shape[0], block.categorical.shape[1]))
     latent, scores, styles = None, list[Floats](), prior_styles(views[0].link, streams)

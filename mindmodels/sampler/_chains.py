@@ -18,6 +18,7 @@ from joblib import cpu_count, effective_n_jobs
 
 from ..core._parallel import parallel_map
 from ..ftm._text import Documents
+from ._collapsed import choose_collapsed
 from ._draws import Draw, take_draw
 from ._hamiltonian import choose_hamiltonian
 from ._plan import Plan
@@ -47,9 +48,9 @@ def advance(
     chain.n_sweeps = done = chain.n_sweeps + 1
     if adapting and done == 20:
         choose_hamiltonian(sweep)
+        choose_collapsed(state, data)
     if 40 <= done <= plan.rank_fixed_at and done % 20 == 0 and state.settings.core_type.learns_u:
-        for part in state.columns.values():
-            adapt_rank(state, part, chain.rng)
+        adapt_rank(sweep, spare=2 * (done < plan.rank_fixed_at))
     if done > plan.n_warmup and (done - plan.n_warmup) % plan.thin == 0:
         chain.draws.append(take_draw(state, data, plan.allowance))
 

@@ -18,7 +18,7 @@ from ..core._normal import Floats
 from ..core._row_streams import RowStreams
 from ..core._single import Single, Singles
 from ._link import OrdinalItems
-from ._people import View, cell_means, draw_latent, pattern_views
+from ._people import View, cell_means, hidden_of, pattern_views
 from ._state import State, column_side
 from ._steps import Step, Sweep
 from ._table import Block
@@ -125,7 +125,7 @@ HAMILTONIAN_ITEMS = Step(move_items, lambda state: state.information is not None
 def _move_block(
     state: State, block: Block, view: View, n_steps: int, streams: RowStreams
 ) -> Floats:
-    assert state.information is not None and state.people_information is not None
+    assert state.people_information is not None
     people, s, side, rows = state.people, state.settings.softness, view.side, block.rows
     span, triangle = np.linalg.qr(side.directions)
     weights, n = side.weights[view.latent], len(view.ordinal)
@@ -134,10 +134,10 @@ def _move_block(
     d = (people.values[rows] - people.base(rows)) @ span / s
     weighted, offset = B * side.precision[view.latent[n:]], d  # offset: P (d - its mean given z)
     if B.size:
-        given = means.astype(Single).T, state.styles[rows], state.winners[rows, view.categorical]
-        z, state.winners[rows, view.categorical] = draw_latent(block, view, *given, streams)
+        z = hidden_of(block, view, state, streams)
         offset = d - (z[:, n:] - means[n:].T) @ weighted.T
-    kappa = state.information[view.ordinal] / state.information.mean()
+    shares = state.information
+    kappa = np.ones(n) if shares is None else shares[view.ordinal] / shares.mean()
     gains, T = eigh((A * kappa) @ A.T, np.eye(len(A)) + weighted @ B.T)
     start, to_means, bounds = (
         offset @ T,
@@ -194,7 +194,7 @@ def people_shares(sweep: Sweep) -> Floats:
     return shares
 
 # %% ../../nbs/sampler/08_hamiltonian.ipynb #df268593
-_LITTLE_INFORMATION = 0.25
+_LITTLE_INFORMATION = 0.35
 
 
 def choose_hamiltonian(sweep: Sweep) -> None:
@@ -206,7 +206,7 @@ def choose_hamiltonian(sweep: Sweep) -> None:
         or settings.core_type.sparse_features
     ):
         return
-    if np.median(shares := information_shares(sweep)) < _LITTLE_INFORMATION:
+    if np.quantile(shares := information_shares(sweep), 0.1) < _LITTLE_INFORMATION:
         state.information = shares + 0.02
-        if np.median(shares := people_shares(sweep)) < _LITTLE_INFORMATION:
-            state.people_information = shares + 0.02
+    if np.quantile(shares := people_shares(sweep), 0.1) < _LITTLE_INFORMATION:
+        state.people_information = shares + 0.02

@@ -8,60 +8,67 @@ __all__ = ['principal_components', 'adapt_rank', 'share_ranks']
 # %% ../../nbs/sampler/12_rank.ipynb #81b01b0f
 import numpy as np
 
+from ..core._gaussian import spectrum
 from ..core._normal import Floats
+from ._hamiltonian import information_shares
 from ._state import Columns, State
+from ._steps import Sweep
 
 # %% ../../nbs/sampler/12_rank.ipynb #47e9d35d
-_IDLE, _SAMPLE = 0.35, 4000
+_IDLE, _SAMPLE = 0.8, 4000
 
 
 def principal_components(state: State, columns: Columns) -> tuple[Floats, Floats, Floats]:
-    """The core in terms of the cell means' own singular vectors: U, strengths, and V.
-
-    A strength is a singular value, in units of the smallest that could be detected.
-    """
+    """The core in terms of uncorrelated components, the strongest first: U, strengths, and V."""
     people, core = state.people.values, columns.core
     scores = people[:: -(-len(people) // _SAMPLE)] @ core.U
-    left = np.linalg.qr(scores - scores.mean(axis=0)).R * np.sqrt(len(people) / len(scores))
-    right = np.linalg.qr(columns.loadings * np.sqrt(columns.precision)[:, None]).R
-    turn_left, values, turn_right = np.linalg.svd(left @ right.T, full_matrices=False)
-    scale = np.sqrt(values + 1e-9)
-    U, V = core.U @ right.T @ turn_right.T / scale, core.loading_map @ left.T @ turn_left / scale
-    return U, values / (len(people) * len(columns.precision)) ** 0.25, V
+    variances, axes = spectrum(np.atleast_2d(np.cov(scores.T, bias=True)))
+    sd = np.sqrt(variances + 1e-12)
+    W = (columns.loadings * np.sqrt(columns.precision)[:, None]) @ (axes * sd)
+    h = (W * np.linalg.solve(np.eye(len(sd)) + W.T @ W, W.T).T).sum(axis=1)
+    left, values, right = np.linalg.svd(W * np.sqrt(1 - h)[:, None], full_matrices=False)
+    squares = (values**2 - h @ left**2).clip(0) * np.sqrt(len(people) / len(W))
+    order = np.argsort(-squares, kind="stable")
+    turn = right[order].T
+    return (
+        core.U @ (axes / sd) @ turn,
+        np.sqrt(squares[order]),
+        core.loading_map @ (axes * sd) @ turn,
+    )
 
-
+# %% ../../nbs/sampler/12_rank.ipynb #8791ca55
 def _set_rank(state: State, columns: Columns, rank: int, rng: np.random.Generator) -> None:
     """Keep the strongest components, or add weak ones."""
     core, K = columns.core, state.settings.n_features
-    U, strengths, V = principal_components(state, columns)
-    usable = min(rank, max(1, (strengths > 1e-6).sum()))
-    sizes = np.linalg.norm(U[:, :usable], axis=0) * np.linalg.norm(V[:, :usable], axis=0) / K
-    if strengths[0] > 1e-6:
-        weak = sizes[-1] * min(1, _IDLE / strengths[usable - 1])
-        core.weights = np.r_[sizes, np.full(rank - usable, weak)]
-    else:  # nothing in the table varies
-        core.weights, usable = np.full(rank, core.unit / 100), 0
-    U, V = (np.hstack([own[:, :usable], rng.standard_normal((K, rank - usable))]) for own in (U, V))
+    U, _, V = (own[..., :rank] for own in principal_components(state, columns))
+    sizes = np.linalg.norm(U, axis=0) * np.linalg.norm(V, axis=0) / K
+    usable, least = sizes > 1e-9 * core.unit, core.unit / 100
+    weights = np.r_[
+        sizes[usable], np.full(rank - usable.sum(), sizes[usable].min(initial=least) / 2)
+    ]
+    U, V = (
+        np.hstack([own[:, usable], rng.standard_normal((K, rank - usable.sum()))]) for own in (U, V)
+    )
     core.U, core.V = (own * np.sqrt(K) / np.linalg.norm(own, axis=0) for own in (U, V))
-    precisions = np.r_[1, (core.unit / core.weights) ** 2]
-    core.deltas = precisions[1:] / precisions[:-1]
-
-
-def adapt_rank(state: State, columns: Columns, rng: np.random.Generator) -> None:
-    """Drop idle components but for a spare, or add some if none is idle. In place."""
-    strengths = principal_components(state, columns)[1]
-    most = min(state.settings.n_features, len(columns.precision), len(state.people.values))
-    rank = min((strengths > _IDLE).sum() + 1, len(strengths))
-    if strengths[-1] > 1:
-        rank = max(rank, min(rank + 2, most))
-    if rank != len(columns.core.weights):
-        _set_rank(state, columns, rank, rng)
+    precisions = np.r_[1, (core.unit / weights) ** 2]
+    core.weights, core.deltas = weights, precisions[1:] / precisions[:-1]
 
 # %% ../../nbs/sampler/12_rank.ipynb #08566a89
+def adapt_rank(sweep: Sweep, spare: int) -> None:
+    """Drop the idle components, but for a `spare` number. In place."""
+    state, layout = sweep.state, sweep.data.layout
+    for name, columns in state.columns.items():
+        share = information_shares(sweep).mean() if name == "items" and layout.n_ordinal else 1
+        strengths = principal_components(state, columns)[1] * np.sqrt(share)
+        rank = max(int((strengths > _IDLE).sum()) + spare, 1)
+        if rank < len(columns.core.weights):
+            _set_rank(state, columns, rank, sweep.rng)
+
+# %% ../../nbs/sampler/12_rank.ipynb #6083b162
 def share_ranks(states: list[State], generators: list[np.random.Generator]) -> None:
-    """Give every state the largest rank among them. States that have it are left alone."""
+    """Give every state the same rank. States that have it are left alone."""
     for name in states[0].columns:
-        rank = max(len(state.columns[name].core.weights) for state in states)
+        rank = min(len(state.columns[name].core.weights) for state in states)
         for state, rng in zip(states, generators, strict=True):
-            if len(state.columns[name].core.weights) < rank:
+            if len(state.columns[name].core.weights) > rank:
                 _set_rank(state, state.columns[name], rank, rng)

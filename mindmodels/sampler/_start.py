@@ -111,10 +111,12 @@ def _axis(
     eta += (components - eta @ turn) @ turn.T
     if pattern is not None:
         eta += pattern @ turn.T
-    bits = None if settings.features == "real" else eta > 0
+    bits = eta > 0 if settings.has_bits(name) else None
     if name != "people" and core.sparse_features:
         bits = np.abs(eta) > 0.7
     values = (eta > 0) - 0.5 if settings.features == "binary" else settings.feature_sd * eta
+    if bits is None:
+        values = settings.softness * eta
     if pattern is not None and bits is not None:
         values /= max(eta.std(), 1)
     # The Gaussians show finer groups than their signs do.

@@ -36,10 +36,16 @@ class Settings:
     prior: str
     core: str
     styles: bool = False
+    gaussian_people: bool = False  # their features are the Gaussian spread alone, without bits
 
     @property
     def core_type(self) -> type[Core]:
         return CORES[self.core]
+
+    def has_bits(self, axis: str) -> bool:
+        if axis == "people":
+            return self.features != "real" and not self.gaussian_people
+        return self.features != "real" or self.core_type.sparse_features
 
     def prior_type(self, axis: str) -> type[FeaturePrior]:
         """Communities are for columns. Among people they cost much, and keep chains from settling."""
@@ -52,7 +58,8 @@ class Settings:
     @property
     def unit(self) -> float:
         """The size of a core's weight that makes cell means about as large as the noise."""
-        return self.core_type.unit_for(self.n_features * self.feature_sd**2)
+        people_sd = self.softness if self.gaussian_people else self.feature_sd
+        return self.core_type.unit_for(self.n_features * self.feature_sd * people_sd)
 
 
 @dataclass
@@ -108,6 +115,7 @@ class State:
     topics: TopicState | None = None
     information: Floats | None = None  # each ordinal item's share, where Hamiltonian steps are on
     people_information: Floats | None = None  # each person's, where people take them too
+    collapsed_mass: float = 0.0  # the tuning of the collapsed step, where it is on
 
 
 def axis_slices(layout: Layout) -> dict[str, slice]:
@@ -153,8 +161,8 @@ def draw_axis(settings: Settings, name: str, n_rows: int, rng: np.random.Generat
     sparse = name != "people" and settings.core_type.sparse_features
     prior = settings.prior_type(name).draw(n_rows, settings.n_features, rng)
     d = rng.standard_normal((n_rows, settings.n_features))
-    if settings.features == "real" and not sparse:
-        return Axis(prior.means(slice(None)) + d, None, prior)
+    if not settings.has_bits(name):
+        return Axis(prior.means(slice(None)) + settings.softness * d, None, prior)
     bits = prior.log_odds(slice(None)) > rng.logistic(size=d.shape)
     return Axis(bits * d if sparse else bits - 0.5 + settings.softness * d, bits, prior)
 

@@ -7,13 +7,14 @@ __all__ = ['Map', 'Result', 'Sweep', 'Step']
 
 # %% ../../nbs/sampler/03_steps.ipynb #5a6c5653
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import numpy as np
 
 from ..bmf._regression import RegressionSums
 from ..core._row_streams import RowStreams
+from ..core._single import Singles
 from ..ftm._text import Documents
 from ._state import State
 from ._table import Block, Blocks
@@ -34,6 +35,7 @@ class Sweep:
     map_blocks: Map = map
     number: int = 0  # of the sweeps that came before
     sums: RegressionSums | None = None
+    latent: dict[int, Singles] = field(default_factory=dict)  # by each block's first row
 
     def over_blocks(
         self, work: Callable[[Block, RowStreams], Result]

@@ -6,8 +6,9 @@
 __all__ = ['STEPS', 'run_steps']
 
 # %% ../../nbs/sampler/09_sweep.ipynb #179002a4
-from ._columns import ITEMS, MEASURES
-from ._expansion import BASIS, PEOPLE_BASIS, SHIFT
+from ._collapsed import COLLAPSED
+from ._columns import ITEMS, MEASURES, PRIORS
+from ._expansion import BASIS, SHIFT
 from ._hamiltonian import HAMILTONIAN_ITEMS, HAMILTONIAN_PEOPLE
 from ._link import CUT_POINTS, STYLES
 from ._people import PEOPLE
@@ -17,11 +18,12 @@ from ._steps import Sweep
 STEPS = {
     "cut-points": CUT_POINTS,
     "styles": STYLES,
+    "collapsed": COLLAPSED,
     "people": PEOPLE,
     "items": ITEMS,
     "measures": MEASURES,
+    "priors": PRIORS,
     "shift": SHIFT,
-    "people basis": PEOPLE_BASIS,
     "basis": BASIS,
     "Hamiltonian items": HAMILTONIAN_ITEMS,
     "Hamiltonian people": HAMILTONIAN_PEOPLE,
