@@ -7,7 +7,9 @@ __all__ = ['READING', 'DESCRIBING', 'MODEL', 'given', 'make_parser', 'in_options
 
 # %% ../../nbs/cli/00_options.ipynb #aca294a4
 import re
+import shlex
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from ast import literal_eval
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -141,9 +143,9 @@ def make_parser() -> ArgumentParser:
 # %% ../../nbs/cli/00_options.ipynb #42871f08
 _PHRASES = {
     "id=False": "--no-id",
-    "where={column: value}": "--where COLUMN=VALUE",
     "long=(item, answer)": "--long ITEM ANSWER",
-    "missing={column: []}": "empty its missing field in the codebook",
+    "give missing={column: []}": "empty its missing field in the codebook",
+    "codebook= with an edited file from write_codebook": "--codebook with an edited columns.csv",
     "computed=True": "--computed",
     "the study's levels= or missing=": "--missing, or in the fit's codebook",
     "levels=": "the codebook's levels",
@@ -156,8 +158,30 @@ _PHRASES = {
 _KEYWORD = re.compile(rf"(?<![\w'])({'|'.join(READING | DESCRIBING)})=('[^']*'|\w+)?")
 
 
+_LITERAL = re.compile(
+    r"""\b(missing|levels|types|where)=(\{(?:'(?:\\.|[^'])*'|"[^"]*"|[^'"{}])*\}|\[[^]]*\])"""
+)
+
+
+def _typed(found: re.Match[str]) -> str:
+    """A keyword with its value, as it is typed in a shell."""
+    try:
+        keyword, given = found[1], literal_eval(found[2])
+    except (ValueError, SyntaxError):
+        return found[0]
+    if isinstance(given, list):
+        return f"--{keyword} {shlex.join(map(str, given))}"
+    lists = {name: own if isinstance(own, list) else [own] for name, own in given.items()}
+    if keyword in ("types", "where"):
+        pairs = [f"{name}={'' if v is None else v}" for name, own in lists.items() for v in own]
+        return f"--{keyword} {shlex.join(pairs)}"
+    cells = [f"{' | '.join(map(str, own)) or 'nothing'} for {name}" for name, own in lists.items()]
+    return f"a --codebook whose {keyword} field has {'; '.join(cells)}"
+
+
 def in_options(message: str) -> str:
     """A message of the library, with options in place of keywords."""
+    message = _LITERAL.sub(_typed, message)
     for phrase, option in _PHRASES.items():
         message = message.replace(phrase, option)
     message = _KEYWORD.sub(lambda found: f"--{found[1]} {found[2] or ''}".strip(), message)

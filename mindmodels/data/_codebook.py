@@ -17,15 +17,20 @@ import pandas as pd
 from ._cells import clean_text
 from ._columns import Column, listing, plain
 from ._delimited import read_delimited, unguard, write_csv
-from ._study import Study
+from ._study import Study, check_names, with_gaps
 
 # %% ../../nbs/data/06_codebook.ipynb #112bb813
+def _visible(name: Any) -> str:
+    unseen = r"[\x00-\x1f\x7f-\x9f\u2028\u2029]|^\s|\s$"
+    return re.sub(unseen, lambda found: f"\\u{ord(found[0]):04x}", str(name))
+
+
 def _escape(value: Any, special: str = "|") -> str:
-    return re.sub(rf"([\\{special}])", r"\\\1", str(value))
+    return re.sub(rf"([\\{special}])", r"\\\1", str(value)).replace("\0", r"\x00")
 
 
 def _unescape(text: str) -> str:
-    return re.sub(r"\\(.)", r"\1", text.strip())
+    return re.sub(r"\\(x00|.)", lambda found: found[1].replace("x00", "\0"), text.strip())
 
 
 def _join(values: Iterable[Any] | None) -> str:
@@ -48,6 +53,7 @@ def write_codebook(study: Study, path: str | Path) -> None:
     """
     columns = study.columns
     table = columns.assign(
+        wording=[text and text.replace("\0", " ") for text in columns["wording"]],
         levels=[_join(levels) for levels in columns["levels"]],
         missing=[_join(codes) for codes in columns["missing"]],
         labels=[
@@ -55,7 +61,7 @@ def write_codebook(study: Study, path: str | Path) -> None:
             for labels in columns["labels"]
         ],
     )
-    write_csv(table.set_axis(pd.Index(map(str, columns.index), name="column")), path)
+    write_csv(table.set_axis(pd.Index(map(_visible, columns.index), name="column")), path)
 
 # %% ../../nbs/data/06_codebook.ipynb #dd15ef2d
 def code_reader(values: pd.Series) -> Callable[[Any], Any]:
@@ -76,11 +82,17 @@ def code_reader(values: pd.Series) -> Callable[[Any], Any]:
 
 def _entry(row: Mapping[str, str], values: pd.Series, column: Column) -> Column:
     """The column as a row of the codebook describes it. An empty cell means "not declared"."""
-    read = code_reader(values)
-    changes: dict[str, Any] = {}
+
+    def codes(field: str, read: Callable[[Any], Any]) -> tuple[Any, ...] | None:
+        return tuple(read(_unescape(part)) for part in _split(row[field])) or None
+
+    # Without its missing codes, a column of text may be one of numbers.
+    missing = codes("missing", code_reader(values)) if "missing" in row else column.missing
+    read = code_reader(with_gaps(values, missing))
+    changes: dict[str, Any] = {"missing": missing and tuple(map(read, missing))}
     for name, text in row.items():
-        if name in ("levels", "missing"):
-            changes[name] = tuple(read(_unescape(part)) for part in _split(text)) or None
+        if name == "levels":
+            changes[name] = codes(name, read)
         elif name == "labels":
             pairs = [re.fullmatch(r"((?:\\.|[^=\\])+)=(.*)", part, re.S) for part in _split(text)]
             if not all(pairs):
@@ -97,13 +109,18 @@ def apply_codebook(
     path: Path, frame: pd.DataFrame, known: Mapping[Hashable, Column], encoding: str | None = None
 ) -> dict[Hashable, Column]:
     """What is known of the columns, overridden by a codebook. It may omit rows and fields."""
-    table = read_delimited(path, encoding)[0].rename(columns=str.lower)
+    table = read_delimited(path, encoding, one_row=True)[0].rename(columns=str.lower)
+    check_names(table)
     if "column" not in table:
         raise ValueError("a codebook needs a field named 'column', as write_codebook gives it.")
     rows = [
         {k: unguard(text).strip() for k, text in row.items()} for row in table.to_dict("records")
     ]
-    names = {str(name): name for name in frame.columns}
+    # A file's header loses stray spaces, so a name is also found without them.
+    names = {form(name): name for form in (clean_text, _visible) for name in frame.columns}
+    for row in rows:
+        spelt = re.sub(r"\\u([0-9a-f]{4})", lambda found: chr(int(found[1], 16)), row["column"])
+        row["column"] = row["column"] if row["column"] in names else clean_text(spelt)
     listed = pd.Index([row["column"] for row in rows])
     if unknown := [name for name in listed if name not in names]:
         raise ValueError(f"the codebook names columns that the data lack: {listing(unknown)}.")

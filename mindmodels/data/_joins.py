@@ -8,7 +8,7 @@ __all__ = ['index_by_id', 'keep_rows', 'require_one_row_each', 'spread_visits', 
 # %% ../../nbs/data/08_joins.ipynb #6d55c8bc
 import re
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -68,11 +68,13 @@ def index_by_id(source: Source, wanted: Sequence[Hashable]) -> list[str]:
 
 # %% ../../nbs/data/08_joins.ipynb #9fdd347c
 def keep_rows(source: Source, where: Mapping[Hashable, Any]) -> None:
-    """Keep the rows that have these values, in whichever of the columns the table has."""
-    for name in where.keys() & set(source.frame.columns):
+    """Keep the rows that have these values or labels, in whichever of the columns the table has."""
+    for name in [name for name in where if name in source.frame.columns]:
         given = where[name] if isinstance(where[name], list | tuple | set) else [where[name]]
         texts = source.frame[name].astype(object).map(_as_text)
-        keep = texts.isin([_as_text(value) for value in given]).to_numpy()
+        labels = source.known.get(name, Column()).labels
+        codes = [*given, *(code for code, label in labels.items() if label in given)]
+        keep = texts.isin([_as_text(value) for value in codes]).to_numpy()
         if not keep.any():
             raise ValueError(
                 f"no row has {name} = {where[name]!r}; it has {listing([*set(texts)])}."
@@ -80,7 +82,7 @@ def keep_rows(source: Source, where: Mapping[Hashable, Any]) -> None:
         source.frame = source.frame[keep]
         source.notes.append(Note(name, "rows left out", f"not {where[name]!r}", int((~keep).sum())))
         if len(given) == 1:
-            source.drop([name], "the same in all rows that were kept")
+            source.private[name] = "the same in all rows that were kept"
 
 
 def _as_text(value: Any) -> str:
@@ -94,13 +96,26 @@ def require_one_row_each(source: Source, keys: Sequence[Hashable] = ()) -> None:
     if rows.is_unique:
         return
     repeated = frame[rows.duplicated(keep=False)]
-    sizes = repeated.nunique(dropna=False)
-    hints = sizes[(sizes > 1) & (sizes <= 20)].index.difference(keys, sort=False).tolist()
-    hints.sort(key=lambda name: not re.search("task|ses|visit|wave|event|run|time", str(name)))
+    ids, fixed = repeated.index, [repeated.index, *(repeated[key] for key in keys)]
+    message = f"in {ids.name!r}, the ids {listing(ids.unique().tolist(), 3)} have several rows. "
+    telling = [n for n, v in repeated.items() if pd.MultiIndex.from_arrays([*fixed, v]).is_unique]
+    # An answer may tell two rows apart by chance. A visit does so by name, or for most people.
+    visits = [
+        n for n in telling if re.search("(?i)task|ses|visit|wave|event|run|time|inst", str(n))
+    ]
+    visits += telling * (2 * len(repeated) > len(frame) > 20)
+    visits = [name for name in visits if frame[name].nunique() <= 20]
+    if other := [n for n in telling if named_like_id(n) and frame[n].is_unique and n not in visits]:
+        message += f"If {other[0]!r} names the people, give id={other[0]!r}. "
+    if visits and not keys:
+        first = frame[visits[0]].iloc[0]
+        chosen = {visits[0]: None if pd.isna(first) else plain(first)}
+        raise ValueError(
+            f"{message}Spread them with pivot={visits[0]!r}, or keep one with where={chosen}."
+        )
     raise ValueError(
-        f"the ids {listing(repeated.index.unique().tolist(), 3)} have several rows. Keep one with "
-        "where={column: value}, spread them with pivot=column or long=(item, answer), or name "
-        "another id=." + (f" The rows differ in {listing(hints, 3)}." if hints else "")
+        f"{message}Remove the repeats, or take each row as a person with id=False. For a row for "
+        "each visit or answer, see pivot= and long=(item, answer)."
     )
 
 
@@ -148,7 +163,12 @@ def spread_answers(source: Source, item: Hashable, answer: Hashable, visits: Seq
     source.known |= dict.fromkeys(wide.columns, source.known.get(answer, Column()))
 
 # %% ../../nbs/data/08_joins.ipynb #d3bf9a90
-def join_sources(sources: Sequence[Source], how: str = "outer", topic: str = "unmatched") -> Source:
+def join_sources(
+    sources: Sequence[Source],
+    how: str = "outer",
+    topic: str = "unmatched",
+    first_owns: Collection[Hashable] = (),  # names that the first table keeps in a clash
+) -> Source:
     """The tables side by side, matched on their index."""
     if len(sources) == 1:
         return sources[0]
@@ -176,6 +196,7 @@ def join_sources(sources: Sequence[Source], how: str = "outer", topic: str = "un
     frames = [source.frame.reindex(people) for source in sources]
     uses = Counter(name for frame in frames for name in frame.columns)
     renamed: list[dict[Hashable, Hashable]] = [{} for _ in sources]
+    origins = {new: old for source in sources for new, old in source.origins.items()}
     for name in [name for name, count in uses.items() if count > 1]:
         first, *rest = holders = [i for i, frame in enumerate(frames) if name in frame.columns]
         if all(frames[i][name].equals(frames[first][name]) for i in rest):
@@ -183,14 +204,17 @@ def join_sources(sources: Sequence[Source], how: str = "outer", topic: str = "un
             for i in rest:
                 frames[i] = frames[i].drop(columns=[name])
             continue
-        for i in holders:
+        owned = first == 0 and name in first_owns
+        for i in rest if owned else holders:
             alike = sum(sources[j].name == sources[i].name for j in holders) > 1
             renamed[i][name] = f"{sources[i].name}{i + 1 if alike else ''}.{name}"
-        notes.append(Note(name, "clashing name", listing([renamed[i][name] for i in holders])))
+        if not owned:
+            origins |= {renamed[i][name]: name for i in holders}
+            notes.append(Note(name, "clashing name", listing([renamed[i][name] for i in holders])))
     known = {
         names.get(name, name): source.known.get(name, Column())
         for source, frame, names in zip(sources, frames, renamed, strict=True)
         for name in frame.columns
     }
     parts = [frame.rename(columns=names) for frame, names in zip(frames, renamed, strict=True)]
-    return Source(sources[0].name, pd.concat(parts, axis=1), known, notes)
+    return Source(sources[0].name, pd.concat(parts, axis=1), known, notes, origins=origins)

@@ -7,6 +7,7 @@ __all__ = ['MAX_CELLS', 'MAX_COLUMNS', 'check_size', 'check_names', 'with_gaps',
            'build_study']
 
 # %% ../../nbs/data/02_study.ipynb #52fef518
+import re
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
@@ -21,11 +22,17 @@ from mindmodels.data._columns import (
     DOUBTS,
     Column,
     Note,
+    as_numbers,
     describe_column,
+    in_order,
     is_number,
     listing,
+    named_like_id,
     plain,
+    tally,
 )
+from ._non_answers import battery_strays, means_missing
+from ._scales import scale_order
 
 # %% ../../nbs/data/02_study.ipynb #411bb1c3
 MAX_CELLS = 1_000_000_000
@@ -48,7 +55,7 @@ def check_names(frame: pd.DataFrame) -> None:
         raise ValueError(f"Column names must be unique, but these repeat: {listing(repeated)}.")
 
 
-def with_gaps(values: pd.Series, codes: Sequence[Any] | None) -> pd.Series:
+def with_gaps(values: pd.Series, codes: Sequence[Any] | None, levels: Any = None) -> pd.Series:
     """The column with gaps in place of these codes; the same object if it holds none."""
     if not codes:
         return values
@@ -60,7 +67,13 @@ def with_gaps(values: pd.Series, codes: Sequence[Any] | None) -> pd.Series:
     hits = values.isin(codes)
     if not hits.any():
         return values
-    return (values.convert_dtypes() if values.dtype.kind in "iub" else values).mask(hits)
+    values = (values.convert_dtypes() if values.dtype.kind in "iub" else values).mask(hits)
+    if values.dtype.kind != "O" or named_like_id(values.name):
+        return values
+    numerals = [str(value) for value in values.dropna().unique()]
+    numeric = all(re.fullmatch(r"-?(0|[1-9]\d{0,14})(\.\d+)?(e-\d+)?", text) for text in numerals)
+    worded = any(isinstance(level, str) and level not in codes for level in levels or ())
+    return pd.to_numeric(values).astype(float) if numeric and not worded else values
 
 
 def assemble(columns: Sequence[pd.Series], index: pd.Index, names: pd.Index) -> pd.DataFrame:
@@ -118,9 +131,58 @@ def declare(known: Mapping[Hashable, Column], **keywords: Any) -> dict[Hashable,
                 continue
             elif for_all and keyword == "levels" and column.type == "covariate":
                 continue
+            if keyword == "levels" and column.missing:  # what is declared a level is an answer
+                value = _codes(value)
+                column = replace(
+                    column, missing=tuple(c for c in column.missing if c not in value) or None
+                )
             reason = "declared" if keyword == "types" else column.why
             columns[name] = replace(column, why=reason, **{attribute: convert(value)})
     return columns
+
+# %% ../../nbs/data/02_study.ipynb #519f8ee5
+def _undeclared_codes(
+    columns: Mapping[Hashable, pd.Series], known: Mapping[Hashable, Column]
+) -> tuple[dict[Hashable, list[Any]], dict[Hashable, list[Any]], list[Note]]:
+    """By column, the values that are clearly no answers and those in doubt; and the notes."""
+    batteries: dict[Any, dict[Hashable, Any]] = defaultdict(dict)
+    clear: dict[Hashable, list[Any]] = {}
+    doubted, notes = {}, []
+    for name, values in columns.items():
+        column = known[name]
+        if column.type not in (None, "ordinal", "real") or column.levels or column.missing == ():
+            continue
+        if values.dtype.kind in "iuf" and column.type != "real":
+            numbers = values.to_numpy(float, na_value=np.nan)
+            seen, sizes = np.unique(numbers[np.isfinite(numbers)], return_counts=True)
+            if 0 < len(seen) <= 20 and np.all(seen % 1 == 0):
+                key = column.questionnaire, bool(re.search(r"\d", str(name)))
+                batteries[key][name] = dict(zip(map(int, seen), sizes.tolist(), strict=True))
+        elif values.dtype.kind == "O" and values.dtype != "category" and not column.labels:
+            texts = values.dropna().astype(str).unique().tolist()
+            words = [text for text in texts if len(text) < 60 and means_missing(text)]
+            rest = [text for text in texts if text not in words]
+            if not words or len(rest) < 2:
+                continue
+            if np.isfinite(as_numbers(pd.Index(rest))).all() or (
+                len(rest) < 50 and scale_order(rest)
+            ):
+                clear[name], (detail, count) = words, tally(values.value_counts(), words)
+                notes.append(
+                    Note(name, "taken as missing", detail, count, ("types", "categorical"))
+                )
+    for battery in batteries.values():
+        for name, strays in battery_strays(battery).items():
+            labels = known[name].labels.keys() - set(known[name].missing or ())
+            # Labels list the codes, so any other is reported as outside them. It may be a rating.
+            sure = [v for v in strays if strays[v] and v not in labels and (v < 0 or not labels)]
+            doubted[name] = [] if labels else [value for value in strays if value not in sure]
+            if sure:
+                clear[name], remedy = sure, ("levels", list(in_order({*battery[name], *labels})))
+                notes.append(
+                    Note(name, "taken as missing", *tally(pd.Series(battery[name]), sure), remedy)
+                )
+    return clear, doubted, notes
 
 # %% ../../nbs/data/02_study.ipynb #c22edfee
 def _borrow_levels(column: Column, known: Column, others: Iterable[Column]) -> Column:
@@ -142,21 +204,28 @@ def _describe_table(
     frame: pd.DataFrame, known: Mapping[Hashable, Column]
 ) -> tuple[pd.DataFrame, dict[Hashable, Column], list[Note]]:
     """The table with its gaps, the description of each column, and the notes."""
-    cleaned, columns, notes, changed = [], {}, [], False
+    cleaned, columns, changed = [], {}, False
     answered = np.zeros(len(frame), bool)
-    for name, given in frame.items():
-        values = with_gaps(given, known[name].missing)
-        column, doubts = describe_column(values, known[name])
+    terms = {name: [*(column.levels or ()), *column.labels] for name, column in known.items()}
+    given = dict(frame.items())
+    declared = {name: with_gaps(given[name], known[name].missing, terms[name]) for name in given}
+    strays, suspects, notes = _undeclared_codes(declared, known)
+    for name, values in declared.items():
+        column = known[name]
+        if name in strays:
+            column = replace(column, missing=(*(column.missing or ()), *strays[name]))
+            values = with_gaps(values, strays[name])
+        column, doubts = describe_column(values, column, suspects.get(name, ()))
         if column.missing != known[name].missing:
-            values = with_gaps(values, column.missing)
-        if values is not given:
-            changed, count = True, int(given.count() - values.count())
+            values = with_gaps(values, column.missing, column.levels)
+        if values is not given[name]:
+            changed, count = True, int(given[name].count() - values.count())
             notes.append(Note(name, "missing code", f"{count} made gaps", count))
         if column.type not in ("ignore", "covariate"):
             seen = values.notna().to_numpy()
             answered |= seen
             if not seen.any():
-                doubts.append(Note(name, "empty column", "nobody answered"))
+                doubts.append(Note(name, "empty column", "nobody answered", 0, ("types", "ignore")))
         cleaned.append(values)
         columns[name] = column
         notes += doubts
@@ -172,6 +241,9 @@ def _describe_table(
         notes.append(
             Note(None, "no answers", f"{len(silent)} rows: {listing(silent)}", len(silent))
         )
+    # A MultiIndex holds factors of the design, such as site and wave, which may well repeat.
+    if frame.index.nlevels == 1 and len(again := frame.index[frame.index.duplicated()]):
+        notes.append(Note(None, "repeated index", listing(again.unique().tolist()), len(again)))
     data = assemble(cleaned, frame.index, frame.columns) if changed else frame.copy(deep=False)
     return data, columns, notes
 
@@ -204,9 +276,27 @@ def _summarise(notes: Sequence[Note], columns: Mapping[Hashable, Column]) -> str
     return "; ".join(parts[:20]) + (f"; and {len(parts) - 20} more" if len(parts) > 20 else "")
 
 
-def _warn(notes: Sequence[Note], columns: Mapping[Hashable, Column], stacklevel: int) -> None:
+def _remedy(notes: Sequence[Note], frame: pd.DataFrame) -> str:
+    """The keywords that settle these doubts, as they would be typed."""
+    keywords: dict[str, Any] = defaultdict(dict)
+    for note in notes:
+        if note.remedy:
+            keywords[note.remedy[0]][plain(note.column)] = note.remedy[1]
+    if len(by_column := keywords.get("missing", {})) > 3 and notes[0].topic != "taken as missing":
+        codes = list(in_order({code for codes in by_column.values() for code in codes}))
+        held = {n: set(v[v.isin(codes)]) for n, v in frame.items()}
+        if all(found <= set(by_column.get(name, ())) for name, found in held.items()):
+            keywords["missing"] = codes  # one list for all, since it hits no true answer
+    text = ", ".join(f"{keyword}={value}" for keyword, value in keywords.items())
+    return text if len(text) < 500 else "codebook= with an edited file from write_codebook"
+
+
+def _warn(
+    notes: Sequence[Note], frame: pd.DataFrame, columns: Mapping[Hashable, Column], stacklevel: int
+) -> None:
     lines = [
-        f"- {topic[0].upper()}{topic[1:]} ({advice}): {_summarise(found, columns)}"
+        f"- {topic[0].upper()}{topic[1:]} ({advice.replace('{}', _remedy(found, frame))}): "
+        + _summarise(found, columns)
         for topic, advice in DOUBTS.items()
         if (found := [note for note in notes if note.topic == topic])
     ]
@@ -219,7 +309,8 @@ class Study:
     """A table with a row for each person, and the meaning of each column.
 
     What is not declared is inferred, and `columns` gives the reason. Guesses that could be wrong
-    raise one `StudyWarning`. The limits are 1,000,000,000 cells, 500,000 columns, and 500 levels
+    raise one `StudyWarning`. A code that is clearly no answer, such as a rare -1 in a battery
+    rated from 1 to 5, becomes a gap unless `levels` lists it. The limits are 1,000,000,000 cells, 500,000 columns, and 500 levels
     in a column.
 
     Parameters
@@ -307,14 +398,18 @@ class Study:
         }
         self.columns = _as_frame(list(columns.values()), Column).set_axis(frame.columns)
         listed = {note.column for note in earlier if note.topic == "left out"}
-        listed |= {note.column for note in notes if note.topic == "id or free text"}
+        listed |= {
+            note.column
+            for note in notes
+            if note.topic in ("id or free text", "words among numbers")
+        }
         notes = [*earlier, *notes] + [
             Note(name, "left out", column.why)
             for name, column in columns.items()
             if column.type == "ignore" and name not in listed
         ]
-        self.notes = _as_frame(notes, Note).astype({"count": int})
-        _warn(notes, columns, stacklevel)
+        self.notes = _as_frame(notes, Note).drop(columns="remedy").astype({"count": int})
+        _warn(notes, self.data, columns, stacklevel)
 
     def select(self, *, rows: Any = None, columns: Any = None) -> "Study":
         """A part of the study, in which every column keeps its type and levels.
@@ -355,8 +450,10 @@ class Study:
         study.data = data.copy(deep=False)
         study._narrow_dtypes = dict(self._narrow_dtypes)
         if any(study.columns["missing"]):
-            pairs = zip(data.items(), study.columns["missing"], strict=True)
-            cleaned = [with_gaps(values, codes) for (_, values), codes in pairs]
+            terms = zip(
+                data.items(), study.columns["missing"], study.columns["levels"], strict=True
+            )
+            cleaned = [with_gaps(values, codes, levels) for (_, values), codes, levels in terms]
             study.data = assemble(cleaned, data.index, data.columns)
             for name, before, after in zip(data, data.dtypes, study.data.dtypes, strict=True):
                 if before.kind in "iub" and before != after:
