@@ -23,3 +23,5 @@ from .core._storage import load as load
 from .data._delimited import write_csv as write_csv
 from .viz._graphml import write_graphml as write_graphml
 from .analysis._short_forms import short_form as short_form
+
+__version__: str

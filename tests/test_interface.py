@@ -64,6 +64,10 @@ def test_importing_loads_nothing_heavy():
     assert not {"numpy", "numba", "pandas", "sklearn", "matplotlib"} & set(loaded)
 
 
+def test_the_version_is_that_of_the_settings():
+    assert f"\nversion = {mm.__version__}\n" in (ROOT / "settings.ini").read_text()
+
+
 def everything_public():
     for folder in reference.FOLDERS:
         for name, thing in reference.public_names(folder).items():

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..data._matching import align
 from ..projection._forward import is_count
 from ..projection._restriction import Floats, finite_array
 
@@ -43,11 +44,12 @@ def probabilistic_cca(X: ArrayLike, Y: ArrayLike, *, n_components: int = 1) -> D
     Parameters
     ----------
     X, Y : arrays of shape (n_samples, n_features of that view)
-        The views, whose rows are paired by position.
+        The views. Frames are matched by their index, unless it may only count the rows.
     n_components : int
         The number of hidden scores.
     """
-    views = [finite_array(view, name, (2,)) for view, name in [(X, "X"), (Y, "Y")]]
+    tables = align({"X": X, "Y": Y}, or_by_position=True)[0]
+    views = [finite_array(view, name, (2,)) for name, view in tables.items()]
     n, sizes = len(views[0]), [view.shape[1] for view in views]
     if len(views[1]) != n or n <= sum(sizes):
         raise ValueError(

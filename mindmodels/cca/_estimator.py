@@ -8,12 +8,14 @@ __all__ = ['per_view', 'labelled', 'is_list_of_views', 'SparseCCA']
 # %% ../../nbs/cca/06_estimator.ipynb #4b7c6017
 import warnings
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator
+from sklearn import get_config
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
@@ -63,7 +65,8 @@ def is_list_of_views(items: Sequence[Any], count: int) -> bool:
     )
 
 # %% ../../nbs/cca/06_estimator.ipynb #cb03c511
-class SparseCCA(Storable, Summarised, BaseEstimator):
+# scikit-learn's wrapper of transform would make X compulsory, so set_output is our own.
+class SparseCCA(Storable, Summarised, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Sparse probabilistic canonical correlation analysis of two or more views.
 
     Options that describe a view are tuples with an entry for each, such as
@@ -126,16 +129,22 @@ class SparseCCA(Storable, Summarised, BaseEstimator):
     explained_covariance_ratio_ : ndarray of shape (n_components,)
         The share of the squared cross-covariance between views that lies along each component's
         loadings, in the standardised training rows. In wide views most of it is sampling noise.
-    k_, smoothness_ : ndarray of shape (n_views, n_components)
+    k_ : ndarray of shape (n_views, n_components)
+        The number of features that each component uses in each view.
+    smoothness_ : ndarray of the same shape
+        The smoothness of each component's prior, as given or as the evidence chose it.
     n_private_ : list of int
+        The number of private factors in each view.
     objective_history_ : ndarray
         The objective after each iteration, up to a constant. It never falls.
     n_iter_ : int
+        The number of EM iterations that were run.
     cv_results_ : DataFrame or None
         The mean held-out correlation of each budget tried. The best of them is optimistic.
     unmatched_ : dict
         For each input, the labels of the rows that were left out for having no match.
     masks_ : list of BrainMask or None
+        Each view's mask as it was read: its voxels (`inside`) and its `affine`.
     """
 
     def __init__(
@@ -204,7 +213,10 @@ class SparseCCA(Storable, Summarised, BaseEstimator):
         """The training data, the plan for fitting them, and the masks."""
         views = X if Y is None else [X, Y]
         if not isinstance(views, list | tuple) or len(views) < 2 or any(v is None for v in views):
-            raise ValueError("Give two views as X and Y, or a list of two or more views as X.")
+            raise ValueError(
+                "SparseCCA requires y to be passed, but the target y is None. Give two views as X "
+                "and Y, or a list of two or more views as X."
+            )
         if not (is_count(self.n_components, 1) and is_count(self.max_iter, 1) and self.tol >= 0):
             raise ValueError("n_components and max_iter must be positive integers, and tol >= 0.")
         n_private = per_view(self.n_private, "n_private", len(views), True)
@@ -317,7 +329,7 @@ class SparseCCA(Storable, Summarised, BaseEstimator):
             if view is not None and view.shape[1] != len(fitted.noise):
                 raise ValueError(
                     f"{view_name(v, count)} has {view.shape[1]} features, "
-                    f"but the model was fitted on {len(fitted.noise)}."
+                    f"but SparseCCA is expecting {len(fitted.noise)} features as input."
                 )
         return sample
 
@@ -336,7 +348,9 @@ class SparseCCA(Storable, Summarised, BaseEstimator):
         The scores (n_samples, n_components) of the one view given, or a tuple for several.
         """
         sample = self._new_sample(X, Y, confounds)
-        scores = [labelled(s, sample.index) for s in self._modes.transform(sample) if s is not None]
+        scores = [
+            self._output(s, sample.index) for s in self._modes.transform(sample) if s is not None
+        ]
         return scores[0] if len(scores) == 1 else tuple(scores)
 
     def fit_transform(
@@ -349,7 +363,70 @@ class SparseCCA(Storable, Summarised, BaseEstimator):
         X, Y, confounds, groups
             As for `fit`.
         """
-        return tuple(self.fit(X, Y, confounds=confounds, groups=groups).scores_)
+        scores = self.fit(X, Y, confounds=confounds, groups=groups).scores_
+        return tuple(self._output(np.asarray(s), getattr(s, "index", None)) for s in scores)
+
+    def _output(self, scores: Floats, index: pd.Index | None) -> Any:
+        chosen = getattr(self, "_sklearn_output_config", {})
+        kind = chosen.get("transform", get_config()["transform_output"])
+        if kind == "polars":
+            return import_module(kind).DataFrame(
+                scores, list(self.get_feature_names_out()), orient="row"
+            )
+        numbered = index is None and kind == "pandas"
+        return labelled(scores, pd.RangeIndex(len(scores)) if numbered else index)
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Choose the kind of table that `transform` and `fit_transform` give for each view.
+
+        Parameters
+        ----------
+        transform : {"default", "pandas", "polars"}, optional
+            "default" gives frames for frames and arrays for arrays. None changes nothing.
+        """
+        if transform not in (None, "default", "pandas", "polars"):
+            raise ValueError(f"transform must be 'default', 'pandas' or 'polars': {transform!r}.")
+        if transform is not None:
+            self._sklearn_output_config = {"transform": transform}  # the name that clone copies
+        return self
+
+    @property
+    def n_features_in_(self) -> int:
+        """The number of features in the first view."""
+        return len(self.weights_[0])
+
+    @property
+    def feature_names_in_(self) -> Any:
+        """The names of the first view's features, if it was a frame and all of them are text."""
+        names = self._columns[0]
+        if names is None or not all(isinstance(name, str) for name in names):
+            raise AttributeError("feature_names_in_ needs a first view with names that are text.")
+        return np.asarray(names, object)
+
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> Any:
+        """The names of the components, which are the columns of each view's scores.
+
+        Parameters
+        ----------
+        input_features : array of str, optional
+            Only checked against the first view's features.
+        """
+        check_is_fitted(self, "weights_")
+        if input_features is not None:
+            given = np.asarray(input_features, object)
+            if not np.array_equal(given, getattr(self, "feature_names_in_", given)):
+                raise ValueError("input_features is not equal to feature_names_in_.")
+            if len(given) != self.n_features_in_:
+                raise ValueError(
+                    f"input_features should have length equal to {self.n_features_in_}."
+                )
+        return np.asarray(component_names(len(self.correlations_)), object)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = tags.target_tags.multi_output = True
+        tags.input_tags.allow_nan = True
+        return tags
 
     def score(self, X: Any, Y: Any = None, *, confounds: Any = None) -> float:
         """The correlation between the views' scores, averaged over components and pairs of views.

@@ -21,12 +21,27 @@ def is_image(source: Any) -> bool:
     """Whether `source` is an image or a path, or a sequence that starts with one."""
     if isinstance(source, list | tuple | pd.Series):
         source = next(iter(source), None)
-    return isinstance(source, str | os.PathLike) or hasattr(source, "dataobj")
+    return (
+        isinstance(source, str | os.PathLike)
+        or hasattr(source, "dataobj")
+        or hasattr(source, "darrays")
+    )
 
 
 def load_image(source: Any) -> Any:
     """The image itself, or the one at a path."""
-    return source if hasattr(source, "dataobj") else require("nibabel", "brain").load(source)
+    image = (
+        require("nibabel", "brain").load(source)
+        if isinstance(source, str | os.PathLike)
+        else source
+    )
+    if not hasattr(image, "affine"):
+        raise ValueError(
+            f"{source if source is not image else 'The image'} holds values on a surface (GIFTI or CIFTI), and "
+            "only volumes are read. Pass its values as a table of people by vertices, with the "
+            "mesh as adjacency= and no mask."
+        )
+    return image
 
 
 def single_volume(image: Any, name: str) -> NDArray[Any]:
@@ -43,6 +58,8 @@ class BrainMask:
 
     inside: NDArray[np.bool_]
     affine: NDArray[np.float64]
+    codes: tuple[int, int] = (2, 0)  # NIfTI's names for the space, as sform and qform: 4 is MNI
+    unit: str = "unknown"  # of length
 
     @classmethod
     def read(cls, source: Any) -> Self:
@@ -59,7 +76,13 @@ class BrainMask:
                 f"The mask has {len(levels)} non-zero values, from {levels[0]:g} to "
                 f"{levels[-1]:g}. Threshold it first, for instance with nilearn.image.binarize_img."
             )
-        return cls(values != 0, np.array(image.affine, dtype=np.float64))
+        inside, affine, header = values != 0, np.array(image.affine, dtype=np.float64), image.header
+        if not hasattr(header, "get_sform"):
+            return cls(inside, affine)
+        sform, qform = int(header["sform_code"]), int(header["qform_code"])
+        # We keep one affine. A qform that differs from it names another space.
+        qform *= np.allclose(header.get_qform(), affine, atol=1e-3)
+        return cls(inside, affine, (sform or qform or 2, qform), header.get_xyzt_units()[0])
 
     def _check_grid(self, image: Any, name: str) -> None:
         if image.shape[:3] != self.inside.shape:
@@ -110,4 +133,8 @@ class BrainMask:
         dtype = np.float64 if values.dtype == np.float64 else np.float32
         volume = np.zeros(self.inside.shape + values.shape[1:], dtype)
         volume[self.inside] = values
-        return require("nibabel", "brain").Nifti1Image(volume, self.affine)
+        image = require("nibabel", "brain").Nifti1Image(volume, self.affine)
+        image.set_sform(self.affine, self.codes[0])
+        image.set_qform(self.affine, self.codes[1])
+        image.header.set_xyzt_units(self.unit)
+        return image

@@ -167,7 +167,8 @@ _DEGREE = re.compile(
     r"\b(never|rarely|seldom|occasionally|sometimes|often|frequently|usually|always|not at all"
     r"|little|slight(ly)?|mild(ly)?|minimal(ly)?|somewhat|moderate(ly)?|marked|severe(ly)?|quite"
     r"|very|strongly|extreme(ly)?|complete(ly)?|mostly|fairly|less|more|much|\d+"
-    r"|sehr|eher|voll|gar nicht|tr\u00e8s|plut\u00f4t|tout|muy|totalmente|molto|muito|zeer|helemaal)\b"
+    r"|sehr|eher|voll|gar nicht|tr\u00e8s|plut\u00f4t|tout"
+    r"|muy|totalmente|molto|muito|zeer|helemaal)\b"
 )
 _BASELINE = re.compile(r"(absent|not present|normal)\b")
 _OFF_SCALE = re.compile(r"others?\b|not applicable|prefer not|refused")

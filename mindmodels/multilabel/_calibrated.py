@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from ._actions import as_weights
 from ._metrics import Metric, as_metric, check_average, gains
 from ._posterior import as_belief
-from ._tables import Array
+from ._tables import Array, same_rows
 from mindmodels.multilabel._thresholds import (
     Curve,
     ThresholdRule,
@@ -79,6 +79,11 @@ def calibrated_threshold(
             "f_beta_decision, or tune a threshold on labelled rows with best_threshold."
         )
     table, _ = as_belief(probabilities)
+    if table.index is not None:
+        frame, sample_weight = same_rows(
+            probabilities=table.like(table.values), sample_weight=sample_weight
+        )
+        table, _ = as_belief(frame)
     weights = as_weights(sample_weight, len(table.values), "sample_weight")
     warn_if_degenerate(metric)
     parts = [table.values] if average == "micro" else np.hsplit(table.values, table.values.shape[1])

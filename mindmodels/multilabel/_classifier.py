@@ -34,7 +34,7 @@ from mindmodels.multilabel._scorers import (
     make_folds,
     raw_scores,
 )
-from ._tables import MISSING, Array, Table, as_labels
+from ._tables import MISSING, Array, Table, as_labels, same_rows
 from ._thresholds import best_threshold
 
 # %% ../../nbs/multilabel/10_classifier.ipynb #0ba65690
@@ -119,7 +119,7 @@ class MultilabelClassifier(Storable, Summarised, ClassifierMixin, BaseEstimator)
     threshold_ : float, or array under macro averaging
         The rule's threshold.
     tuning_scores_, tuning_rows_ : arrays
-        The out-of-fold scores, and the position in `y` of each of their rows. With
+        The out-of-fold scores, and the position in `X` of each of their rows. With
         `best_threshold` they give the rule for another metric, without refitting.
     classes_ : array
         The labels' names or positions; for a vector `y`, its two classes.
@@ -159,6 +159,8 @@ class MultilabelClassifier(Storable, Summarised, ClassifierMixin, BaseEstimator)
     ) -> Self:
         """Fit the models and tune the threshold.
 
+        Frames and series are matched by their index, unless it may only count the rows.
+
         Parameters
         ----------
         X : array, sparse matrix or frame of shape (n_rows, n_features)
@@ -173,6 +175,9 @@ class MultilabelClassifier(Storable, Summarised, ClassifierMixin, BaseEstimator)
         """
         metric = as_metric(self.metric)
         check_average(self.average)
+        X, y, groups, sample_weight = same_rows(
+            X=X, y=y, groups=groups, sample_weight=sample_weight
+        )
         labels, classes = read_target(y)
         truth = labels.values
         X = self._features(X, reset=True)
@@ -325,6 +330,7 @@ class MultilabelClassifier(Storable, Summarised, ClassifierMixin, BaseEstimator)
         X, y, sample_weight : as in `fit`
             The rows to judge it on.
         """
+        X, y, sample_weight = same_rows(X=X, y=y, sample_weight=sample_weight)
         predicted = self.predict(X)
         if not self.multilabel_:
             y = column_or_1d(y)

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._actions import as_weights
-from ._tables import MISSING, Array, as_labels, matched
+from ._tables import MISSING, Array, as_labels, same_cases
 
 # %% ../../nbs/multilabel/02_metrics.ipynb #88d11359
 OUTCOMES = ("tp", "fp", "fn", "tn")
@@ -216,8 +216,9 @@ class Metric:
             The weight of each row.
         """
         check_average(average)
-        truth = as_labels(y_true)
-        predicted = matched(as_labels(y_pred, "y_pred"), truth, "y_pred")
+        truth, predicted, sample_weight = same_cases(
+            as_labels(y_true), as_labels(y_pred, "y_pred"), "y_pred", sample_weight=sample_weight
+        )
         if ((predicted == MISSING) & (truth.values != MISSING)).any():
             raise ValueError("y_pred has NaN where the truth is known. Predict 0 or 1 there.")
         weights = as_weights(sample_weight, len(predicted), "sample_weight")

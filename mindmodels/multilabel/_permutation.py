@@ -21,7 +21,7 @@ from ..core._random import RandomState, seed_sequence
 from ._classifier import MultilabelClassifier, read_target, seeded
 from ._metrics import Metric, as_metric, check_average, mean_score
 from ._scorers import Folds, make_folds, take
-from ._tables import Array, as_labels, matched
+from ._tables import Array, as_labels, same_cases, same_rows
 
 # %% ../../nbs/multilabel/11_permutation.ipynb #96cded96
 @dataclass(frozen=True, eq=False)
@@ -129,8 +129,9 @@ def held_out_permutation_test(
     """
     metric = as_metric(metric)
     check_average(average)
-    labels = as_labels(y_true)
-    predicted = matched(as_labels(y_pred, "y_pred"), labels, "y_pred")
+    labels, predicted, groups = same_cases(
+        as_labels(y_true), as_labels(y_pred, "y_pred"), "y_pred", groups=groups
+    )
     if predicted.min() < 0:
         raise ValueError("y_pred has NaN. Predict 0 or 1 in every cell.")
     blocks = _blocks(groups, len(predicted))
@@ -220,6 +221,7 @@ def permutation_test(
     metric = as_metric(metric or (estimator.metric if tuned else "f1"))
     average = average or (estimator.average if tuned else "micro")
     check_average(average)
+    X, y, groups, shuffle_within = same_rows(X=X, y=y, groups=groups, shuffle_within=shuffle_within)
     labels, classes = read_target(y)
     X, truth = indexable(X, labels.values)
     blocks = _blocks(groups if shuffle_within is None else shuffle_within, len(truth))

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Array', 'MISSING', 'Table', 'as_table', 'as_labels', 'positive_level', 'as_scores', 'as_probabilities',
-           'column_order', 'matched']
+           'column_order', 'same_rows', 'same_cases', 'matched']
 
 # %% ../../nbs/multilabel/01_tables.ipynb #e1692993
 from dataclasses import dataclass, replace
@@ -14,6 +14,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
+
+from ..data._matching import align, in_doubt
 
 # %% ../../nbs/multilabel/01_tables.ipynb #a5fd3513
 Array = NDArray[Any]
@@ -139,18 +141,51 @@ def column_order(table: Table, columns: Any, name: str) -> Any:
     return own.get_indexer(columns)
 
 
+def same_rows(**tables: Any) -> list[Any]:
+    """The inputs, with the rows of frames matched by label."""
+    return list(align(tables, or_by_position=True)[0].values())
+
+
+def _refuse_renumbered(table: Table, truth: Table, name: str) -> None:
+    own, true = table.index, truth.index
+    if own is None or true is None or own.equals(true):
+        return
+    if in_doubt(true, own) and set(own) == set(true):
+        raise ValueError(
+            f"The labels and {name} number the same rows in different orders. Reorder one with "
+            ".loc, or pass .to_numpy() to match them by position."
+        )
+
+
+def same_cases(truth: Table, table: Table, name: str, **by_row: Any) -> list[Any]:
+    """The true labels, the table's values cell for cell, and the weights or groups of those rows."""
+    _refuse_renumbered(table, truth, name)
+    given = {"y_true": truth, name: table}
+    rows = {
+        k: t.values if t.index is None else pd.Series(range(len(t.index)), t.index)
+        for k, t in given.items()
+    }
+    found = same_rows(**rows, **by_row)
+    truth, table = (
+        t if t.index is None or r is rows[k] else replace(t, values=t.values[r], index=r.index)
+        for (k, t), r in zip(given.items(), found, strict=False)
+    )
+    return [truth, _cell_for_cell(table, truth, name), *found[2:]]
+
+
 def matched(table: Table, truth: Table, name: str) -> Array:
-    """A table's values, cell for cell with the true labels."""
+    """A table's values, cell for cell with all the true labels."""
+    kept, values = same_cases(truth, table, name)
+    if len(kept.values) < len(truth.values):
+        raise ValueError(f"{name} lacks some of the rows. Select the same rows in both.")
+    return values
+
+
+def _cell_for_cell(table: Table, truth: Table, name: str) -> Array:
     if table.values.shape != truth.values.shape:
         raise ValueError(
             f"The labels have shape {truth.values.shape} but {name} has shape "
             f"{table.values.shape}. Give one value for each row and label; from a binary "
             "classifier's predict_proba, take [:, 1]."
-        )
-    named = table.index is not None and truth.index is not None
-    if named and not table.index.equals(truth.index) and set(table.index) == set(truth.index):
-        raise ValueError(
-            f"The labels and {name} name the same rows in different orders. Reorder one with "
-            ".loc, or pass .to_numpy() to match them by position."
         )
     return table.values[:, column_order(table, truth.columns, name)]

@@ -30,7 +30,7 @@ from mindmodels.multilabel._tables import (
     as_labels,
     as_scores,
     column_order,
-    matched,
+    same_cases,
 )
 
 # %% ../../nbs/multilabel/03_thresholds.ipynb #e950b51f
@@ -289,6 +289,21 @@ def warn_if_degenerate(metric: Metric) -> None:
         )
 
 
+def _warn_if_flat(curves: list[Curve], metric: Metric, names: Any) -> None:
+    def level(curve: Curve) -> bool:
+        return bool(np.ptp(curve.utilities) <= 1e-12 * np.abs(curve.utilities).max())
+
+    flat = [i for i, curve in enumerate(curves) if level(curve) and level(_whole(metric, curve))]
+    if flat and not degeneracy(metric):
+        which = f" for the labels {flat if names is None else names[flat].tolist()}"
+        warnings.warn(
+            f"{metric.name} is the same at every threshold{which * (len(curves) > 1)}, so these "
+            "data choose none. Check that the labels have both classes and that the scores vary.",
+            UserWarning,
+            stacklevel=3,
+        )
+
+
 def best_threshold(
     y_true: Any,
     scores: Any,
@@ -311,7 +326,7 @@ def best_threshold(
         to these rows. Or a `LabelPosterior`, or a frame whose columns are (column, level) pairs.
     metric : str or Metric
         What to maximise; see `Metric.named`. A metric with a useless optimum, such as recall or
-        precision, gives a warning.
+        precision, gives a warning, and so does one that is the same at every threshold.
     average : {"micro", "macro", "samples"}
         "macro" gives each label its own threshold, and the others share one. For "samples" the
         result is the best shared threshold, which `f_beta_decision` can beat.
@@ -326,7 +341,8 @@ def best_threshold(
     check_average(average)
     labels = as_labels(y_true)
     table = as_scores(scores, wanted=labels.columns)
-    truth, values = labels.values, matched(table, labels, "scores")
+    labels, values, sample_weight = same_cases(labels, table, "scores", sample_weight=sample_weight)
+    truth = labels.values
     weights = as_weights(sample_weight, len(truth), "sample_weight")
     names = table.columns if labels.columns is None else labels.columns
     counted = truth if weights is None else truth[weights > 0]
@@ -347,4 +363,5 @@ def best_threshold(
         ]
     else:
         curves = [_samples_curve(metric, truth, values, weights)]
+    _warn_if_flat(curves, metric, names)
     return rule_from(curves, metric, average, names)

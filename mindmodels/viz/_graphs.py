@@ -44,6 +44,25 @@ def _node_values(graph: Any, values: Any, dtype: Any = None) -> pd.Series:
     return pd.Series([known.get(node) for node in graph], name=name, dtype=dtype)
 
 
+def _colour(ax: Axes, points: np.ndarray, hue: pd.Series, palette: Any, size: float) -> None:
+    """Colour the nodes. The legend shows names as they are, even with a `$` or a leading `_`."""
+    names = [] if hue.dtype.kind == "f" else list(hue.cat.categories)
+    stand_ins = {f"group {i}": name for i, name in enumerate(names)}
+    if names:
+        hue = hue.cat.rename_categories(list(stand_ins))
+        if isinstance(palette, Mapping):
+            palette = {stand_in: palette[name] for stand_in, name in stand_ins.items()}
+    legend = "auto" if not names or hue.nunique() <= 15 else False
+    x, y = points.T
+    sns.scatterplot(x=x, y=y, hue=hue, palette=palette, s=size, legend=legend, ax=ax)
+    if ax.get_legend():
+        sns.move_legend(ax, "upper left", bbox_to_anchor=(1, 1), frameon=False)
+        shown: Any = ax.get_legend()
+        shown.get_title().set_parse_math(False)
+        for text in shown.get_texts():
+            text.set(text=str(stand_ins.get(text.get_text(), text.get_text())), parse_math=False)
+
+
 def plot_graph(
     graph: Any,
     *,
@@ -102,10 +121,7 @@ def plot_graph(
         if hue.dtype.kind != "f":
             hue = hue.astype("category")
         if hue.notna().any():
-            legend = "auto" if hue.dtype.kind == "f" or hue.nunique() <= 15 else False
-            sns.scatterplot(x=x, y=y, hue=hue, palette=palette, s=size, legend=legend, ax=ax)
-            if ax.get_legend():
-                sns.move_legend(ax, "upper left", bbox_to_anchor=(1, 1), frameon=False)
+            _colour(ax, points, hue, palette, size)
     for place, text in texts.items():
         ax.text(x[place], y[place], str(text), size=7, ha="center", va="center", parse_math=False)
     ax.set_aspect("equal")

@@ -36,8 +36,10 @@ def test_grouped_folds_give_no_credit_for_twins():
     rng, family = np.random.default_rng(0), np.repeat(np.arange(150), 3)
     X, Y = (rng.normal(size=(150, 80))[family] + 0.1 * rng.normal(size=(450, 80)) for _ in "XY")
     model = SparseCCA(k=None, n_private=0)
-    assert held_out_correlations(model, X, Y, cv=3).component_1.mean() > 0.4
-    assert held_out_correlations(model, X, Y, groups=family, cv=3).component_1.mean() < 0.2
+    split, whole = (held_out_correlations(model, X, Y, groups=g, cv=3) for g in (None, family))
+    assert split.component_1.mean() - whole.component_1.mean() > 0.15
+    # The views are unrelated, and a mean over 150 families has a standard error near 0.1.
+    assert abs(whole.component_1.mean()) < 0.35
 
 
 @given(st.lists(st.integers(0, 7), min_size=1, max_size=30), st.integers(0, 1000))

@@ -5,6 +5,7 @@ import csv
 import json
 import re
 import warnings
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -230,7 +231,7 @@ def test_a_region_called_na():
 @given(st.sets(st.integers(1, 10**6), min_size=3, max_size=8), st.sampled_from(["-", " to "]))
 def test_brackets_are_ordered_by_their_numbers(starts, dash):
     cuts = sorted(10 * start for start in starts)
-    inner = [f"${a:,}{dash}${b - 1:,}" for a, b in zip(cuts, cuts[1:], strict=False)]
+    inner = [f"${a:,}{dash}${b - 1:,}" for a, b in pairwise(cuts)]
     brackets = [f"Under ${cuts[0]:,}", *inner, f"${cuts[-1]:,} or more"]
     assert scale_order(sorted(brackets)) == brackets
 

@@ -78,6 +78,45 @@ def test_names_are_kept_and_one_class_labels_are_constant(model):
     assert np.mean(predicted[["a", "b"]] == Y) > 0.75
 
 
+def test_frames_are_matched_by_label():
+    people = [f"sub-{i}" for i in range(90)]
+    features, labels = pd.DataFrame(X, people), pd.DataFrame(Y, people)
+    weights, groups = (pd.Series(1 + np.arange(90) % size, people) for size in (3, 5))
+
+    def results(order):
+        y, by_row = labels[order], {"sample_weight": weights[order]}
+        model = quick(Ridge()).fit(features, y, groups=groups[order], **by_row)
+        scores, predicted = model.predict_scores(features), model.predict(features)
+        options = {"groups": groups[order], "n_permutations": 2, "random_state": 0}
+        return [
+            model.score(features, y, **by_row),
+            ml.Metric.named("f1")(y, predicted, **by_row),
+            ml.best_threshold(y, scores, **by_row).utility,
+            ml.calibrated_threshold(scores.clip(0, 1), **by_row).utility,
+            ml.held_out_permutation_test(y, predicted, **options).score,
+            ml.permutation_test(quick(Ridge()), features, y, cv=2, **options).score,
+        ]
+
+    assert results(slice(None, None, -1)) == pytest.approx(results(slice(None)))
+    with pytest.warns(UserWarning, match="sub-0"):
+        assert len(quick(Ridge()).fit(features, labels[1:]).tuning_rows_) == 89
+
+
+def test_row_numbers_are_paired_by_position():
+    expected = quick(Ridge()).fit(X, Y).coef_
+    with pytest.warns(UserWarning, match="by position"):
+        model = quick(Ridge()).fit(pd.DataFrame(X), pd.DataFrame(Y, range(89, -1, -1)))
+    np.testing.assert_allclose(model.coef_, expected)
+
+
+def test_a_metric_that_no_threshold_changes_gives_a_warning():
+    f1 = ml.Metric.named("f1", zero_division=0)
+    with pytest.warns(UserWarning, match="f1 is the same at every threshold"):
+        ml.best_threshold(0 * Y, X[:, :2], metric=f1)
+    with pytest.warns(UserWarning, match=r"for the labels \[1\]"):
+        ml.best_threshold(Y * [1, 0], X[:, :2], metric=f1, average="macro")
+
+
 def test_sparse_input_gives_the_dense_model():
     dense = quick().fit(X, Y)
     model = quick().fit(sparse.coo_array(X), sparse.csr_array(Y))
