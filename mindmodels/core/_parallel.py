@@ -19,7 +19,7 @@ from tqdm import tqdm
 from ._cluster import active_client, received, send_once
 
 # %% ../../nbs/core/01_parallel.ipynb #68b1ac54
-class _LoggedBar(tqdm):  # type: ignore[type-arg]
+class _LoggedBar(tqdm):
     _due = 0.0  # the seconds after which the next line may be written
 
     def display(self, msg: str | None = None, pos: int | None = None) -> None:

@@ -53,14 +53,16 @@ def _readings(texts: Sequence[str], excused: Callable[[str], Any]) -> dict[str, 
     """The texts as numbers, under each decimal mark that fits them all."""
     numerals = [text.replace("\u2212", "-") for text in texts]
     gaps = [is_gap(text) or text.lower() in _GAPS_AMONG_NUMBERS for text in numerals]
-    for i, text in enumerate(numerals):
-        if not gaps[i] and not any(pattern.fullmatch(text) for pattern in _NUMBER.values()):
-            if not excused(text):
-                return {}
-            gaps[i] = True
-    readings = {}
-    for mark, pattern in _NUMBER.items():
-        if all(gap or pattern.fullmatch(text) for gap, text in zip(gaps, numerals, strict=True)):
+    misfits = {
+        mark: {i for i, text in enumerate(numerals) if not (gaps[i] or pattern.fullmatch(text))}
+        for mark, pattern in _NUMBER.items()
+    }
+    words = misfits["."] & misfits[","]
+    if not all(excused(texts[i]) for i in words):
+        return {}
+    gaps, readings = [gap or i in words for i, gap in enumerate(gaps)], {}
+    for mark in _NUMBER:
+        if misfits[mark] == words:
             table = str.maketrans(mark, ".", ".,".replace(mark, "") + " '\u2019")
             readings[mark] = np.array(
                 [

@@ -49,7 +49,8 @@ class Note:
     remedy: tuple[str, Any] | None = None
 
 
-# In the advice, {} stands for the remedies of all the columns concerned.
+# In the advice, {} stands for the remedies of all the columns concerned, and {missing} for the
+# missing codes that those columns now have.
 DOUBTS = {
     "no known order": "taken as categorical; give levels= in order, or confirm with {}",
     "likely order": "taken as ordinal, in the order of the codes; if they have none, give {}",
@@ -61,6 +62,7 @@ DOUBTS = {
     "empty column": "its predictions rest on no answers; give levels=, or {}",
     "no answers": "these people are predicted from the others alone; drop their rows to omit them",
     "repeated index": "each row is taken as another person; confirm with .reset_index(drop=True)",
+    "likely missing code": "now gaps; confirm with {missing}, or keep them with {}",
     "taken as missing": "now gaps; to keep them as answers, give {}",
     "several choices": "now a column for each choice; if they are decimals, give {}",
     "wording": "taken as the wording of the questions, and not as a person",
@@ -271,8 +273,8 @@ def describe_column(
         ]
         if doubt and not known.labels and 0 < 2 * len(words) < len(counts) and len(words) <= 6:
             detail, count = tally(counts, words)
-            detail, remedy = f"{detail}, so its type is {kind!r}", [*gaps, *words]
-            notes.append(Note(name, "words among numbers", detail, count, ("missing", remedy)))
+            detail, remedy = f"{detail}, so its type is {kind!r}", ("missing", [*gaps, *words])
+            notes.append(Note(name, "words among numbers", detail, count, remedy))
         elif doubt:
             answers = list(known.labels.values()) or words
             if doubt == "no known order" and 3 * count_graded(answers) > len(answers):

@@ -30,7 +30,7 @@ def _votes(row: Sequence[str], below: Rows) -> tuple[list[str], int]:
             answers += 1
         elif 2 * sum(map(bool, map(_NUMERAL.fullmatch, rest))) > len(rest):
             headings += [cell] * (cell.lower() not in ("nan", "null", "none", "inf", "-inf"))
-        elif len(rest) >= max(10, 3 * len(set(rest))):
+        elif cell.endswith("?") or len(rest) >= max(10, 3 * len(set(rest))):
             headings.append(cell)
     return headings, answers
 

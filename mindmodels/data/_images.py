@@ -30,16 +30,12 @@ def is_image(source: Any) -> bool:
 
 def load_image(source: Any) -> Any:
     """The image itself, or the one at a path."""
-    image = (
-        require("nibabel", "brain").load(source)
-        if isinstance(source, str | os.PathLike)
-        else source
-    )
+    stored = isinstance(source, str | os.PathLike)
+    image = require("nibabel", "brain").load(source) if stored else source
     if not hasattr(image, "affine"):
         raise ValueError(
-            f"{source if source is not image else 'The image'} holds values on a surface (GIFTI or CIFTI), and "
-            "only volumes are read. Pass its values as a table of people by vertices, with the "
-            "mesh as adjacency= and no mask."
+            f"{source if stored else 'The image'} is not a volume. For values on a surface (GIFTI "
+            "or CIFTI), pass a table of people by vertices, with the mesh as adjacency=."
         )
     return image
 

@@ -90,9 +90,9 @@ def _span(counts: Counts) -> Span:
         return sum(n > least for n in near), sum(near)
 
     low = high = max(counts, key=surroundings)
-    while counts.get(low - 1, 0) > least:
+    while counts.get(low - 1, 0) > min(max(least, counts[low] / 5), 2 * least):
         low -= 1
-    while counts.get(high + 1, 0) > least:
+    while counts.get(high + 1, 0) > min(max(least, counts[high] / 5), 2 * least):
         high += 1
     return low, high
 
@@ -137,7 +137,7 @@ def battery_strays(columns: Mapping[Hashable, Counts]) -> dict[Hashable, dict[in
             answers.values()
         ):
             members[min(covered)[2]].append(name)
-    found = {}
+    found: dict[Hashable, dict[int, bool]] = {}
     for span, names in members.items():
         pooled = sum((Counter(columns[name]) for name in names), Counter[int]())
         strays = _strays(pooled, *span) if len(names) >= 3 and pooled.total() >= 200 else {}

@@ -225,9 +225,9 @@ def read_study(
     Parameters
     ----------
     path : path or list of paths
-        CSV or TSV (also gzipped), .xlsx, Parquet, SPSS (.sav, .por) or Stata files; a BIDS folder; a Qualtrics
-        or REDCap export; or Voteview's votes file, with its members and roll calls beside it.
-        Several are joined on the participant id.
+        CSV or TSV (also gzipped), .xlsx, Parquet, SPSS (.sav, .por) or Stata files; a BIDS folder;
+        a Qualtrics or REDCap export; or Voteview's votes file, with its members and roll calls
+        beside it. Several are joined on the participant id.
     instruments : str or list, optional
         Keep only these questionnaires: BIDS tables, REDCap forms, or files by name. A file given
         beside a BIDS folder is kept too, unless such files are chosen by name or by `columns`.

@@ -53,7 +53,7 @@ def _plain(text: Any) -> str:
 
 # %% ../../nbs/data/00_scales.ipynb #a92097e3
 _DEGREES = _steps(
-    "not at all _|not _ at all < not _ < not very _|not too _|not so _|not that _"
+    "not at all _|not _ at all < not _ < not very _|not too _|not so _|not that _|not much _"
     " < slightly _|_ slightly|a little _|_ a little|a bit _|mildly _|lean _"
     " < somewhat _|_ somewhat|fairly _|tend to _|partly _|rather _|probably _|weak _"
     " < moderately _|_ moderately < _|mostly _|quite _"
@@ -132,7 +132,7 @@ def _stretch(answer: Any) -> tuple[float, float, str] | None:
     elif len(numbers) == 1 and re.search(_ABOVE, text):
         low = high = low * (1 + 1e-9) + 1e-9
     rest = re.sub(rf"{_BELOW}|{_ABOVE}|{_TIME}|\b(to|or|and|but|a|per|times?|old)\b", " ", text)
-    if low > high or (low == high and re.match(r"[^\W\d]", rest.strip()) and rest == text):
+    if low > high or (len(numbers) == 1 and re.match(rf"(?!{_BELOW}|{_ABOVE})[^\W\d]", text)):
         return None
     return low, high, " ".join(word.rstrip("s") for word in re.findall(r"[^\W\d]+", rest))
 
@@ -156,8 +156,11 @@ def _by_own_number(answers: Sequence[Any]) -> list[int] | None:
 def scale_order(answers: Sequence[Any]) -> list[Any] | None:
     """The answers from low to high, if one rule gives each a rank of its own."""
     phrases = [_plain(answer) for answer in answers]
+    if len(phrases) > 2 and all(re.match("(yes|no) ", phrase) for phrase in phrases):
+        phrases = [phrase.partition(" ")[2] for phrase in phrases]  # "No, never", "Yes, often"
     rankings: list[Any] = [[ranks[p] for p in phrases if p in ranks] for ranks in _RANKS]
-    for ranks in [*rankings, _by_degree(phrases), _by_own_number(answers), _by_quantity(answers)]:
+    rankings += [_by_degree(phrases), _by_own_number(answers), _by_quantity(answers)]
+    for ranks in rankings:
         if ranks is not None and len(set(ranks)) == len(answers):
             return [answers[ranks.index(rank)] for rank in sorted(ranks)]
     return None

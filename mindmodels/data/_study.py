@@ -20,6 +20,7 @@ import pandas as pd
 
 from mindmodels.data._columns import (
     DOUBTS,
+    MAX_TEXT_ANSWERS,
     Column,
     Note,
     as_numbers,
@@ -144,47 +145,54 @@ def declare(known: Mapping[Hashable, Column], **keywords: Any) -> dict[Hashable,
 Strays = dict[Hashable, list[Any]]
 
 
+def _words_for_no_answer(values: pd.Series) -> list[Any]:
+    """The phrases such as "Don't know", if the rest of the column is numbers or a scale."""
+    texts = values.dropna().astype(str).unique().tolist()
+    words = [text for text in texts if len(text) < 60 and means_missing(text)]
+    rest = [text for text in texts if text not in words]
+    if not words or len(rest) < 2:
+        return []
+    numbers = np.isfinite(as_numbers(pd.Index(rest))).all()
+    return words if numbers or (len(rest) <= MAX_TEXT_ANSWERS and scale_order(rest)) else []
+
+
 def _undeclared_codes(
     columns: Mapping[Hashable, pd.Series], known: Mapping[Hashable, Column]
 ) -> tuple[Strays, Strays, list[Note]]:
     """By column, the values that are clearly no answers and those in doubt; and the notes."""
     batteries: dict[Any, dict[Hashable, Any]] = defaultdict(dict)
-    clear: Strays = {}
+    clear: Strays = defaultdict(list)
     doubted, notes = {}, []
+
+    def take(name: Hashable, codes: list[Any], keep: tuple[str, Any]) -> None:
+        clear[name] += codes
+        counts = columns[name].value_counts()
+        notes.append(
+            Note(name, "likely missing code", *tally(counts, [*codes, *map(str, codes)]), keep)
+        )
+
     for name, values in columns.items():
         column = known[name]
         if column.type not in (None, "ordinal", "real") or column.levels or column.missing == ():
             continue
+        text = values.dtype.kind == "O" and values.dtype != "category" and not column.labels
+        if text and (words := _words_for_no_answer(values)):
+            take(name, words, ("types", "categorical"))
+            values = with_gaps(values, words)
         if values.dtype.kind in "iuf" and column.type != "real":
             numbers = values.to_numpy(float, na_value=np.nan)
             seen, sizes = np.unique(numbers[np.isfinite(numbers)], return_counts=True)
             if 0 < len(seen) <= 20 and np.all(seen % 1 == 0):
                 key = column.questionnaire, bool(re.search(r"\d", str(name)))
                 batteries[key][name] = dict(zip(map(int, seen), sizes.tolist(), strict=True))
-        elif values.dtype.kind == "O" and values.dtype != "category" and not column.labels:
-            texts = values.dropna().astype(str).unique().tolist()
-            words = [text for text in texts if len(text) < 60 and means_missing(text)]
-            rest = [text for text in texts if text not in words]
-            if not words or len(rest) < 2:
-                continue
-            if np.isfinite(as_numbers(pd.Index(rest))).all() or (
-                len(rest) < 50 and scale_order(rest)
-            ):
-                clear[name], (detail, count) = words, tally(values.value_counts(), words)
-                notes.append(
-                    Note(name, "taken as missing", detail, count, ("types", "categorical"))
-                )
     for battery in batteries.values():
         for name, strays in battery_strays(battery).items():
             labels = known[name].labels.keys() - set(known[name].missing or ())
-            # Labels list the codes, so any other is reported as outside them. It may be a rating.
+            # A file that lists its codes gets a warning about any other, and may have forgotten it.
             sure = [v for v in strays if strays[v] and v not in labels and (v < 0 or not labels)]
             doubted[name] = [] if labels else [value for value in strays if value not in sure]
             if sure:
-                clear[name], remedy = sure, ("levels", list(in_order({*battery[name], *labels})))
-                notes.append(
-                    Note(name, "taken as missing", *tally(pd.Series(battery[name]), sure), remedy)
-                )
+                take(name, sure, ("levels", list(in_order({*battery[name], *labels}))))
     return clear, doubted, notes
 
 # %% ../../nbs/data/02_study.ipynb #c22edfee
@@ -294,13 +302,22 @@ def _remedy(notes: Sequence[Note], frame: pd.DataFrame) -> str:
     return text if len(text) < 500 else "codebook= with an edited file from write_codebook"
 
 
+def _advice(notes: Sequence[Note], frame: pd.DataFrame, columns: Mapping[Hashable, Column]) -> str:
+    advice = DOUBTS[notes[0].topic]
+    start, confirms, end = advice.partition("{missing}")
+    if not confirms:
+        return advice.replace("{}", _remedy(notes, frame))
+    taken = [replace(n, remedy=("missing", list(columns[n.column].missing or ()))) for n in notes]
+    return start + _remedy(taken, frame) + end.replace("{}", _remedy(notes, frame))
+
+
 def _warn(
     notes: Sequence[Note], frame: pd.DataFrame, columns: Mapping[Hashable, Column], stacklevel: int
 ) -> None:
     lines = [
-        f"- {topic[0].upper()}{topic[1:]} ({advice.replace('{}', _remedy(found, frame))}): "
+        f"- {topic[0].upper()}{topic[1:]} ({_advice(found, frame, columns)}): "
         + _summarise(found, columns)
-        for topic, advice in DOUBTS.items()
+        for topic in DOUBTS
         if (found := [note for note in notes if note.topic == topic])
     ]
     if lines:
@@ -313,8 +330,8 @@ class Study:
 
     What is not declared is inferred, and `columns` gives the reason. Guesses that could be wrong
     raise one `StudyWarning`. A code that is clearly no answer, such as a rare -1 in a battery
-    rated from 1 to 5, becomes a gap unless `levels` lists it. The limits are 1,000,000,000 cells, 500,000 columns, and 500 levels
-    in a column.
+    rated from 1 to 5, becomes a gap unless `levels` lists it. The limits are 1,000,000,000 cells,
+    500,000 columns, and 500 levels in a column.
 
     Parameters
     ----------

@@ -158,7 +158,7 @@ def _refuse_renumbered(table: Table, truth: Table, name: str) -> None:
 
 
 def same_cases(truth: Table, table: Table, name: str, **by_row: Any) -> list[Any]:
-    """The true labels, the table's values cell for cell, and the weights or groups of those rows."""
+    """The true labels, the table's values cell for cell, and those rows' weights or groups."""
     _refuse_renumbered(table, truth, name)
     given = {"y_true": truth, name: table}
     rows = {

@@ -52,7 +52,7 @@ def with_gaps(table, share, seed=0):
 
 
 class CCA(SparseCCA):
-    """scikit-learn's checks know a two-view transformer by this name, and call its second view y."""
+    """scikit-learn's checks know a two-view transformer by this name, and call its target y."""
 
     def fit_transform(self, X, y):
         return super().fit_transform(X, y)

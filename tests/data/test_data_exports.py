@@ -4,6 +4,7 @@ import ast
 import csv
 import json
 import re
+import shlex
 import warnings
 from itertools import pairwise
 
@@ -15,6 +16,8 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 from mindmodels import Study, read_study, write_codebook, write_csv
+from mindmodels.cli._options import DESCRIBING, READING, in_options, make_parser
+from mindmodels.cli._options import given as given_options
 from mindmodels.data import StudyWarning
 from mindmodels.data._scales import scale_order
 
@@ -103,7 +106,7 @@ def test_a_stray_code_in_a_battery_is_a_gap(code, spoilt):
     assert study.columns.loc["q0", "missing"] == (code,) and f"'q0': {code} (" in message
     assert_frame_equal(warned(Study, frame)[0].columns, study.columns)
     assert_frame_equal(read_study("t.csv", **pasted(message, "levels")).data, frame)
-    assert_frame_equal(read_study("t.csv", missing=code).data, study.data)
+    assert_frame_equal(read_study("t.csv", **pasted(message, "missing")).data, study.data)
     survives_its_codebook(study, "t.csv")
 
 
@@ -202,9 +205,27 @@ def test_a_word_among_numbers(word, mark):
     )
     survives_its_codebook(study, path, missing=word)
     guessed, message = warned(read_study, path)
-    if word == "gone home":
-        guessed = read_study(path, **pasted(message, "missing"))
-    assert_frame_equal(guessed.data, study.data)
+    assert guessed.data.equals(study.data) == (word != "gone home")
+    assert_frame_equal(read_study(path, **pasted(message, "missing")).data, study.data)
+
+
+def test_a_word_does_not_hide_a_stray_code():
+    frame = battery().astype(object)
+    frame.iloc[:5, 0] = [-1, -1, -1, -1, "UNK"]
+    assert warned(read_study, save(frame))[0].columns.loc["q0", "missing"] == ("UNK", -1)
+
+
+def test_the_command_lines_remedies_work_too():
+    frame = battery().assign(**{"home town": ["Ulm", "Kiel", "Jena"] * 100})
+    frame.iloc[0, :8] = 6
+    frame.iloc[0, 0] = 1
+    message = in_options(warned(read_study, save(frame))[1])
+    flags = re.findall(r"--(?:types '[^']+'|missing \d+)", message)
+    arguments = make_parser().parse_args(shlex.split(f"read t.csv {' '.join(flags)}"))
+    assert (
+        read_study("t.csv", **given_options(arguments, READING, DESCRIBING)).data.isna().sum().sum()
+        == 7
+    )
 
 
 def test_dont_know_beside_a_scale():
