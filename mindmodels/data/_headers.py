@@ -16,6 +16,7 @@ from ._non_answers import means_missing
 
 # %% ../../nbs/data/13_headers.ipynb #1d3b9632
 Rows = Sequence[Sequence[str]]
+_IMPORT_ID = re.compile(r"\{.*ImportId")
 _NUMERAL = re.compile(r"[-+]?[\d.,]*\d")
 
 
@@ -41,11 +42,15 @@ def _second_row(upper: Sequence[str], lower: Sequence[str], below: Rows) -> str 
         is_id = name.lower() in ("responseid", "v1") and not cell.startswith("R_")
         if is_id and (first.startswith("R_") or re.fullmatch("response ?id", cell.lower())):
             return "surely"
+    # Under a question that spans columns come its parts, and under the id comes nothing.
+    parts = [j for j in range(1, len(upper)) if lower[j] and not upper[j]]
+    single = [cell for j, cell in enumerate(lower) if j not in parts and j + 1 not in parts]
+    if parts and upper[0] and not lower[0] and not any(map(_NUMERAL.fullmatch, single)):
+        return "surely"
     headings, answers = _votes(lower, below)
     if 4 * answers > len(headings):
         return None
-    spanned = any(cell and not name for name, cell in zip(upper[1:], lower[1:], strict=True))
-    if (spanned and (headings or not lower[0])) or len(set(headings)) >= 4:
+    if (parts and headings) or len(set(headings)) >= 4:
         return "surely"
     return "likely" if len(set(headings)) >= 2 or "Response" in headings else None
 
@@ -110,7 +115,7 @@ def find_header(top: Rows, header: int | None = None, one_row: bool = False) -> 
     rows = [row + [""] * (width - len(row)) for row in rows]
     # Blank rows may stand anywhere, so the header's rows are counted among the others.
     after = [] if one_row else [i for i in range(at + 1, len(rows)) if any(rows[i])]
-    tagged = next((i for i in after[:2] if any('"ImportId"' in cell for cell in rows[i])), None)
+    tagged = next((i for i in after[:2] if any(_IMPORT_ID.match(cell) for cell in rows[i])), None)
     pair, verdict = None, None
     if after and tagged != after[0]:
         below = [rows[i] for i in after[1:]]

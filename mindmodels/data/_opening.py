@@ -122,13 +122,14 @@ def _load(path: Path, options: Options) -> tuple[pd.DataFrame, Header | None, An
 def open_table(path: Path, options: Options) -> Source:
     """One file's table, with what the file and its companions say about it."""
     frame, header, meta, sep = _load(path, options)
-    fields = field_names(list(frame), options.dictionary) if options.dictionary else []
+    tags = header.tags if header else {}
+    fields = field_names(list(frame), options.dictionary) if options.dictionary and not tags else []
     if fields:
         frame.columns = frame.columns.where(~frame.columns.duplicated(keep=False), pd.Index(fields))
     check_names(frame)
-    source, tags = Source(Path(path.name.removesuffix(".gz")).stem, frame), {}
+    source = Source(Path(path.name.removesuffix(".gz")).stem, frame)
     if header:
-        source.notes, tags = header.notes, header.tags
+        source.notes = header.notes
         source.known = {name: header.known[name] for name in header.known if name in frame}
     qualtrics = qualtrics_fields(source, tags)
     whole = {*options.declared, *options.where, *options.pivot, *options.long, *(options.ids or ())}

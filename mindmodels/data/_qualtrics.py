@@ -19,7 +19,7 @@ from ._formats import COMPUTED, Source, ignored, with_missing
 _OWN = re.compile(
     r"startdate|enddate|status|ipaddress|progress|duration(inseconds)?|finished|recordeddate"
     r"|recipient.*|external(data)?reference|location(latitude|longitude|accuracy)"
-    r"|distributionchannel|userlanguage|qrecaptcha.*|qrelevantid.*|responseid|recordid"
+    r"|distributionchannel|userlanguage|qrecaptcha.*|qrelevantid.*|response(id|set)|recordid"
 )
 _LOG = re.compile(
     r"_DO(_|\b)|(?i:(first|last)[_ ]click|page[_ ]submit|click[_ ]count|_browser)|_OS\b"
@@ -35,7 +35,7 @@ def qualtrics_fields(source: Source, tags: Mapping[str, str]) -> dict[Hashable, 
     old = bare(source.known.get("V1", Column()).wording) == "responseid"
     fields: dict[Hashable, str] = {}
     for name in source.frame:
-        found = re.search(r'"ImportId"\W+(\w+)', tags.get(str(name), ""))
+        found = re.search(r"ImportId\W+(\w+)", tags.get(str(name), ""))
         imported = bare(found[1]) if found else ""
         if old and re.fullmatch(r"V\d+", str(name)):
             fields[name] = bare(source.known[name].wording)

@@ -281,7 +281,10 @@ def read_study(
         if not valid:
             raise ValueError(f"{rule}.")
     ids = None if id is False else _as_list(id)
-    entries = {} if dictionary is None else read_dictionary(Path(dictionary), encoding)
+    entries: dict[str, Any] = {}
+    if dictionary is not None:
+        with blaming(Path(dictionary)):
+            entries = read_dictionary(Path(dictionary), encoding)
     by_column = [given for given in (types, levels) if isinstance(given, Mapping)]
     codes = dict(missing).values() if isinstance(missing, Mapping | pd.Series) else [missing]
     options = Options(

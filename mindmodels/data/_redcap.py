@@ -45,8 +45,12 @@ def _boxes(entry: Any) -> dict[str, str]:
 def read_dictionary(path: Path, encoding: str | None) -> dict[str, Any]:
     """The dictionary's rows, by field. The first is the id."""
     table = read_delimited(path, encoding, one_row=True)[0]
-    if table.shape[1] < 11 or not re.match("variable|field", table.columns[0], re.IGNORECASE):
-        raise ValueError(f"{path.name} is not a REDCap data dictionary.")
+    if (
+        table.empty
+        or table.shape[1] < 11
+        or not re.match("variable|field", table.columns[0], re.IGNORECASE)
+    ):
+        raise ValueError("this is not a REDCap data dictionary, with its columns in their order.")
     # By position, because the web page and the API name the same fields differently.
     fields = table.iloc[:, [0, 1, 3, 4, 5, 7, 10]].astype(object).map(str.strip)
     fields.columns = ["name", "form", "kind", "label", "choices", "validation", "identifier"]
@@ -82,12 +86,14 @@ def field_names(names: Sequence[Any], entries: Mapping[str, Any]) -> list[str]:
     for form in dict.fromkeys(entry.form for entry in entries.values()):
         by_label["complete"].append(f"{form}_complete")
         by_label["surveytimestamp"].append(f"{form}_timestamp")
-    n_raw = sum(str(name).lower().partition("___")[0] in entries for name in names)
+    known = [name for fields in by_label.values() for name in fields]
+    # Other software changes the case of names, or their underscores.
+    spellings = {key(name): name for name in known} | {name: name for name in known}
+    raw = [spellings.get(str(name)) or spellings.get(key(name)) or str(name) for name in names]
+    n_raw = sum(name.partition("___")[0] in entries for name in raw)
     placed = [by_label[key(name)].pop(0) if by_label[key(name)] else "" for name in names]
-    if sum(map(bool, placed)) <= max(n_raw, len(names) // 2):
-        return [
-            str(name).lower() if str(name).lower() in entries else str(name) for name in names
-        ] * bool(n_raw)
+    if sum(map(bool, placed)) <= max(sum(name in known for name in raw), len(names) // 2):
+        return raw if n_raw else []
     if lost := [name for name, field in zip(names, placed, strict=True) if not field]:
         raise ValueError(
             f"it is an export of labels, and the dictionary has no field for {listing(lost, 3)}. "

@@ -333,7 +333,7 @@ def qualtrics(form):
         return save(pd.DataFrame(rows, columns=names), "t.sav", column_labels=wording)
     if form == "xlsx":
         return save([names, wording, *rows], "t.xlsx")
-    return save([names, wording, list(map(json.dumps, tags)), *rows])
+    return save([names, wording, list(map(str if form == "renamed" else json.dumps, tags)), *rows])
 
 
 @pytest.mark.parametrize("form", ["csv", "renamed", "words", "sav", "xlsx"])
@@ -402,7 +402,7 @@ def redcap_dictionary():
     return save([["Variable / Field Name", *"abcdefghijklmnopq"], *rows], "dictionary.csv")
 
 
-@pytest.mark.parametrize("form", ["csv", "sav", "parquet", "labels"])
+@pytest.mark.parametrize("form", ["csv", "sav", "parquet", "labels", "capitals"])
 def test_redcap_in_any_form(form):
     names = "record_id who age q band intake_complete pets___1 pets___2 home_complete".split()
     rows = [
@@ -420,7 +420,9 @@ def test_redcap_in_any_form(form):
             *("Record ID", "Your name", "Age", "Tired?", "Band", "Complete?"),
             *("Pets (choice=Cat)", "Pets (choice=Dog & pup)", "Complete?"),
         ]
-    path = save(frame, "t.csv" if form == "labels" else f"t.{form}")
+    if form == "capitals":
+        frame = frame.rename(columns=str.upper)
+    path = save(frame, f"t.{form}" if form in ("sav", "parquet") else "t.csv")
     study = read_study(path, dictionary=redcap_dictionary())
     age, q, _, dog = used = modelled(study)
     assert study.data.index.tolist() == [1, 2, 3] and "Ann" not in study.data.to_numpy()
@@ -451,6 +453,12 @@ def test_merged_cells_above_the_same_names():
     top = [["id", "Before", None, None, "After", None, None], [None, *"abcabc"]]
     study = read_study(save([*top, [7, 1, 2, 3, 4, 5, 1], [8, 2, 2, 1, 3, 3, 2]], "t.xlsx"))
     assert study.data.loc[7, ["Before - a", "After - a"]].tolist() == [1, 4]
+
+
+def test_merged_cells_above_numbered_items():
+    top = [["id", "age", "Mood", None], [None, None, 1, 2]]
+    study = read_study(save([*top, [7, 31, 2, 3], [8, 45, 2, 1]], "t.xlsx"))
+    assert study.data.loc[8].to_dict() == {"age": 45, "Mood - 1": 2, "Mood - 2": 1}
 
 
 def test_a_row_of_wording():
