@@ -1,63 +1,143 @@
-"""Held-out R^2 of ProjectionRegressor on real data, beside Lasso and ridge.
+"""Held-out R^2 of ProjectionRegressor on real data, beside cross-validated Lasso and ridge.
 
-- haxby_slice: houses (1) against faces (-1), 216 volumes of 530 voxels, each voxel standardised
-  within its run. Four folds of three whole runs; whatever tunes itself does so on whole runs too.
-- riboflavin: 71 samples of 4,088 genes, in five shuffled folds.
+Each target has four shuffled folds, repeated three times; haxby_slice's folds hold whole runs, and
+whatever tunes itself does so on whole runs too. Features are standardised on the training rows.
+R^2 pools a repeat's held-out errors. Lasso tries 40 penalties in five inner folds. Ridge tries 41,
+by leave-one-out or, with runs, in five inner folds. "sparse" is our default fit, and "background"
+is `background=True`. `lead` is the latter's R^2 less that of the target's better peer, and `se` its
+standard error over folds, with Nadeau and Bengio's (2003) correction for shared training rows.
 
-`r2` pools the held-out predictions, `se` is the standard error of the folds' own shares of it, and
-`features` is the mean number of non-zero weights. The peers get standardised features.
+The row of nutrimouse is the mean of its 21 fatty acids, which are listed in a second table. The
+priors were chosen on the targets marked `seen`, and on every third fatty acid.
 """
 
-from pathlib import Path
+import warnings
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import LassoLarsCV, RidgeCV
+from _results import report
+from sklearn.datasets import load_diabetes
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LassoCV, RidgeCV
 from sklearn.model_selection import GroupKFold, KFold
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import PolynomialFeatures, StandardScaler
+from tqdm import tqdm
 
 import mindmodels as mm
 
+N_FOLDS, N_REPEATS, PEERS = 4, 3, ["Lasso", "ridge"]
 
-def methods(X, y, runs, mask):
-    """Each method, fitted to standardised training rows."""
-    cv = KFold(3, shuffle=True, random_state=0) if runs is None else GroupKFold(3)
+
+class Target(NamedTuple):
+    data: str
+    name: str
+    seen: bool
+    X: Any
+    y: Any
+    runs: Any = None
+    mask: Any = None
+
+
+def complete(data, name, seen, X, y):
+    """The rows that have the target, with each feature's few gaps set to its median."""
+    known = y.notna()
+    return Target(data, name, seen, X.fillna(X.median())[known].to_numpy(float), y[known].values)
+
+
+def targets():
+    haxby = mm.datasets.load_haxby_slice()
+    by_run = haxby.X.groupby(haxby.runs)
+    voxels = (haxby.X - by_run.transform("mean")) / by_run.transform("std")
+    for one, other, seen in [("house", "face", True), ("shoe", "cat", False)]:
+        shown = haxby.y.isin([one, other])
+        X, y = voxels[shown].to_numpy(), np.where(haxby.y[shown] == one, 1.0, -1.0)
+        runs = haxby.runs[shown].to_numpy()
+        yield Target("haxby_slice", f"{one} or {other}", seen, X, y, runs, haxby.mask)
+    genes = mm.datasets.load_riboflavin()
+    yield complete("riboflavin", "yield", True, genes.X, genes.y)
+    mice = mm.datasets.load_nutrimouse()
+    for position, acid in enumerate(mice.lipid):
+        yield complete("nutrimouse", acid, position % 3 == 0, mice.gene, mice.lipid[acid])
+    aomic = mm.datasets.load_aomic_piop2()
+    volumes = ["aseg_volume_both", "aparc_volume_lh", "aparc_volume_rh"]
+    volumes = pd.concat([aomic.morphometry[name] for name in volumes], axis=1)
+    people = aomic.participants
+    yield complete("aomic_piop2", "sex from volumes", True, volumes, people.sex.map({"F": 1, "M": 0}))
+    yield complete("aomic_piop2", "age from thickness", False, aomic.thickness, people.age)
+    yield complete("aomic_piop2", "Raven from volumes", False, volumes, people.raven_score)
+    sro = mm.datasets.load_sro()
+    for task, seen in [("ravens", True), ("keep_track", False)]:
+        others = sro.tasks.drop(columns=f"{task}.score")
+        yield complete("sro", f"{task} from tasks", seen, others, sro.tasks[f"{task}.score"])
+    patience = sro.tasks["kirby.percent_patient"]
+    yield complete("sro", "patience from items", False, sro.answers, patience)
+    spi = mm.datasets.load_spi()
+    yield complete("spi", "health from items", False, spi.answers, spi.demographics.health)
+    X, y = load_diabetes(return_X_y=True, scaled=False)
+    # Products of raw measurements correlate at up to 0.999.
+    products = PolynomialFeatures(include_bias=False).fit_transform(X)
+    yield Target("diabetes", "progress from products", False, products, y)
+
+
+def splits(target):
+    kind = KFold if target.runs is None else GroupKFold
+    for repeat in range(N_REPEATS):
+        folds = kind(N_FOLDS, shuffle=True, random_state=repeat)
+        yield from folds.split(target.X, groups=target.runs)
+
+
+def fitted(method, X, y, runs, mask):
+    if method not in PEERS:
+        options = {"background": method == "background", "mask": mask, "progress": False}
+        return mm.ProjectionRegressor("evidence", **options).fit(X, y, groups=runs)
+    cv = (KFold if runs is None else GroupKFold)(5, shuffle=True, random_state=0)
     folds = list(cv.split(X, groups=runs))
-    options = {"mask": mask, "progress": False}
-    yield "ours, k by evidence", mm.ProjectionRegressor("evidence", **options).fit(X, y)
-    by_folds = mm.ProjectionRegressor("cv", max_k=32, cv=folds, **options)
-    yield "ours, k by cross-validation", by_folds.fit(X, y, groups=runs)
-    yield "ours, k = 32", mm.ProjectionRegressor(32, **options).fit(X, y)
-    yield "Lasso", LassoLarsCV(cv=folds).fit(X, y)
-    yield "ridge", RidgeCV(np.geomspace(1, 1e5, 11), cv=folds).fit(X, y)
+    if method == "ridge":
+        return RidgeCV(np.geomspace(1e-3, 1e7, 41), cv=None if runs is None else folds).fit(X, y)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        # The smallest penalties, far from the chosen one, converge slowly.
+        return LassoCV(alphas=40, eps=1e-2 if len(X) < X.shape[1] else 1e-3, cv=folds).fit(X, y)
 
 
-def evaluate(name, X, y, runs=None, mask=None):
-    cv = KFold(5, shuffle=True, random_state=0) if runs is None else GroupKFold(4)
-    rows = []
-    for train, test in cv.split(X, groups=runs):
-        scaled = StandardScaler().fit(X[train]).transform(X)
-        inner = None if runs is None else runs[train]
-        for method, model in methods(scaled[train], y[train], inner, mask):
-            error = np.sum((y[test] - model.predict(scaled[test])) ** 2)
-            r2 = 1 - error * cv.n_splits / (len(y) * y.var())
-            rows.append((name, method, r2, np.count_nonzero(model.coef_)))
-    folds = pd.DataFrame(rows, columns=["data", "method", "r2", "features"])
-    return folds.groupby(["data", "method"], sort=False).agg(
-        r2=("r2", "mean"), se=("r2", "sem"), features=("features", "mean")
-    )
+def fold_scores(target, method):
+    """Each fold's share of the pooled R^2."""
+    scores = []
+    for train, test in splits(target):
+        X, y = StandardScaler().fit(target.X[train]).transform(target.X), target.y
+        runs = None if target.runs is None else target.runs[train]
+        guess = fitted(method, X[train], y[train], runs, target.mask).predict(X[test])
+        scores.append(1 - np.sum((y[test] - guess) ** 2) * N_FOLDS / (len(y) * y.var()))
+    return np.array(scores)
+
+
+def summary(folds):
+    means = folds.mean()
+    lead = folds["background"] - folds[means[PEERS].idxmax()]
+    error = lead.std() * np.sqrt(1 / len(lead) + 1 / (N_FOLDS - 1))
+    return means.to_dict() | {"lead": lead.mean(), "se": error}
+
+
+def main():
+    rows, acids, tables = [], {}, []
+    for target in tqdm(list(targets()), mininterval=30):
+        methods = [*PEERS, "sparse", "background"]
+        folds = pd.DataFrame({method: fold_scores(target, method) for method in methods})
+        n, size = target.X.shape
+        about = {"data": target.data, "target": target.name, "seen": target.seen}
+        about |= {"rows": n, "features": size}
+        if target.data == "nutrimouse":
+            acids[target.name], mice = folds, about | {"target": "fatty acids", "seen": "a third"}
+        else:
+            rows.append(about)
+            tables.append(folds)
+    rows += [mice, {"data": "all", "target": "mean"}]
+    tables.append(sum(acids.values()) / len(acids))
+    tables.append(sum(tables) / len(tables))
+    table = pd.DataFrame([row | summary(folds) for row, folds in zip(rows, tables, strict=True)])
+    report("projection_real", table.astype({"rows": "Int64", "features": "Int64"}), 3)
+    report("projection_acids", [{"acid": name} | summary(f) for name, f in acids.items()], 3)
 
 
 if __name__ == "__main__":
-    haxby, riboflavin = mm.datasets.load_haxby_slice(), mm.datasets.load_riboflavin()
-    by_run, shown = haxby.X.groupby(haxby.runs), haxby.y.isin(["face", "house"])
-    X = ((haxby.X - by_run.transform("mean")) / by_run.transform("std"))[shown].to_numpy()
-    y = np.where(haxby.y[shown] == "house", 1.0, -1.0)
-    table = pd.concat(
-        [
-            evaluate("haxby_slice", X, y, haxby.runs[shown].to_numpy(), haxby.mask),
-            evaluate("riboflavin", riboflavin.X.to_numpy(), riboflavin.y.to_numpy()),
-        ]
-    ).round(3)
-    print(table.to_string())
-    table.to_csv(Path(__file__).parent / "results" / "projection_real.csv")
+    main()

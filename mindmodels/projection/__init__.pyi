@@ -9,3 +9,6 @@ from ._regressor import ProjectionRegressor as ProjectionRegressor
 from ._restriction import GaussianPosterior as GaussianPosterior
 from ._restriction import Restriction as Restriction
 from ._search import select_support as select_support
+from ._validation import PermutationTest as PermutationTest
+from ._validation import held_out_scores as held_out_scores
+from ._validation import permutation_test as permutation_test

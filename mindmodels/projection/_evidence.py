@@ -93,7 +93,7 @@ class Verdict:
         """The evidence of the best prefix."""
         return float(self.log_evidence.max())
 
-
+# %% ../../nbs/projection/05_evidence.ipynb #98646f36
 @dataclass(frozen=True)
 class Regression:
     """Standardised data, and the family of priors to choose from."""
@@ -153,8 +153,10 @@ COHESION = 0.7
 def cohesion_matrix(adjacency: sparse.csr_array, k: int) -> sparse.csr_array:
     """Edge rewards that refund a feature deep inside a patch most of the price of naming it."""
     size, degree = adjacency.shape[0], adjacency.sum(axis=1)
-    scale = sparse.diags_array(1 / np.sqrt(np.maximum(degree, degree.mean())))
-    return sparse.csr_array(2 * COHESION * np.log(size / max(k, 1)) * scale @ adjacency @ scale)
+    scale, rewards = 1 / np.sqrt(np.maximum(degree, degree.mean())), adjacency.astype(np.float64)
+    rewards.data *= scale[rewards.indices] * np.repeat(scale, np.diff(rewards.indptr))
+    rewards.data *= 2 * COHESION * np.log(size / max(k, 1))
+    return rewards
 
 
 def runs(data: Regression) -> list[tuple[float, bool]]:
@@ -164,7 +166,7 @@ def runs(data: Regression) -> list[tuple[float, bool]]:
         return plain
     return [(min(data.shapes, key=lambda smoothness: abs(smoothness - 0.9)), True), *plain]
 
-
+# %% ../../nbs/projection/05_evidence.ipynb #61c567ec
 def _annealed(
     data: Regression, budget: Budget, smoothness: float, cohesive: bool
 ) -> Iterator[Verdict]:
@@ -179,7 +181,7 @@ def _annealed(
             return
         noise *= COOLING
 
-
+# %% ../../nbs/projection/05_evidence.ipynb #7819f1de
 def polish(data: Regression, budget: Budget, best: Verdict) -> Verdict:
     """Search again under the settings of the core, for as long as the evidence rises."""
     for _ in range(3):

@@ -50,7 +50,7 @@ def mask_adjacency(mask: Any) -> sparse.csr_array:
     both = (first >= 0) & (second >= 0)
     return _undirected(first[both], second[both], inside.sum())
 
-
+# %% ../../nbs/projection/02_priors.ipynb #86139da5
 def mesh_adjacency(mesh: Any, *, mask: ArrayLike | None = None) -> sparse.csr_array:
     """The graph that joins the vertices of a surface when they share a triangle.
 
@@ -111,7 +111,7 @@ def as_adjacency(
         raise ValueError("adjacency has negative weights. Clip them, or take absolute values.")
     return matrix
 
-
+# %% ../../nbs/projection/02_priors.ipynb #aca8de29
 def graph_precision(
     adjacency: Any, *, ridge: float = 1.0, coupling: float = 1.0, normalized: bool = False
 ) -> sparse.csr_array:

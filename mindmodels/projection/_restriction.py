@@ -41,7 +41,7 @@ def squared_norms(X: Floats) -> Floats:
     norms = np.vecdot(X.T, X.T) if X.flags.f_contiguous else np.einsum("ij,ij->j", X, X)
     return norms.astype(np.float64)
 
-
+# %% ../../nbs/projection/01_restriction.ipynb #612d088c
 @dataclass(frozen=True)
 class Quadratic:
     """The density exp(r'w - w'Pw / 2), with P = base + design'design / noise."""
@@ -88,7 +88,7 @@ class Quadratic:
             score += self.cohesion[support][:, support].sum() / 2
         return float(score)
 
-# %% ../../nbs/projection/01_restriction.ipynb #612d088c
+# %% ../../nbs/projection/01_restriction.ipynb #b00c12f6
 def finite_array(values: ArrayLike, name: str, dimensions: tuple[int, ...]) -> Floats:
     """`values` in double precision, once they are known to be finite and of the right rank."""
     array = np.asarray(values, dtype=np.float64)
@@ -122,7 +122,7 @@ class Restriction:
     covariance: Floats
     score: float
 
-
+# %% ../../nbs/projection/01_restriction.ipynb #fb7ad411
 class GaussianPosterior:
     """A Gaussian over weights, with density proportional to exp(r'w - w'Pw / 2).
 
