@@ -20,36 +20,15 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from _projection import SETTINGS, measures, simulate
 from abess import LinearRegression
 from skglm import MCPRegression
 from sklearn.linear_model import lars_path, orthogonal_mp
 from tqdm import tqdm
 
-from mindmodels.projection import ProjectionRegressor, mask_adjacency
+from mindmodels.projection import ProjectionRegressor
 
-N_FEATURES, N_SEEDS, GRID = 10_000, 20, (20, 20, 25)
-SETTINGS = [
-    *[("scattered", n, 20) for n in (100, 200, 300, 400)],
-    *[("scattered", 200, decibels) for decibels in (40, 30, 10, 0, -10)],
-    *[(layout, 100, 20) for layout in ("runs", "runs, faint", "blobs")],
-]
-
-
-def true_weights(layout, rng):
-    weights = np.zeros(N_FEATURES)
-    if layout == "scattered":
-        weights[rng.choice(N_FEATURES, 20, replace=False)] = rng.standard_normal(20)
-        return weights, None
-    if layout == "blobs":
-        corners = 3 * np.transpose(np.unravel_index(rng.choice(392, 3, replace=False), (7, 7, 8)))
-        for i, j, k in corners:
-            cube = rng.choice([-1, 1]) * rng.uniform(0.5, 1.5, (2, 2, 2))
-            weights.reshape(GRID)[i : i + 2, j : j + 2, k : k + 2] = cube
-        return weights, mask_adjacency(np.ones(GRID))
-    for start in 10 * rng.choice(N_FEATURES // 10, 4, replace=False):
-        sizes = rng.uniform(0.5, 1.5, 5) if layout == "runs" else abs(rng.standard_normal(5))
-        weights[start : start + 5] = rng.choice([-1, 1]) * sizes
-    return weights, mask_adjacency(np.ones(N_FEATURES))
+N_SEEDS = 20
 
 
 def lasso(X, y, k):
@@ -75,25 +54,16 @@ PEERS = {
 
 def trial(setting, seed):
     layout, n, decibels = SETTINGS[setting]
-    rng = np.random.default_rng([setting, seed])
-    truth, graph = true_weights(layout, rng)
-    k, noise = int(np.count_nonzero(truth)), truth @ truth / 10 ** (decibels / 10)
-    X = rng.standard_normal((n, N_FEATURES))
-    y = X @ truth + rng.normal(scale=np.sqrt(noise), size=n)
+    X, y, truth, noise, graph = simulate(setting, seed)
+    k = int(np.count_nonzero(truth))
     centred = np.asfortranarray(X - X.mean(axis=0))
     estimates = {name: peer(centred, y - y.mean(), k) for name, peer in PEERS.items()}
     for name, method in [("ours", "average"), ("forward", "forward")]:
         model = ProjectionRegressor(k, adjacency=graph, method=method, progress=False)
         estimates[name] = model.fit(X, y).coef_
     for name, weights in estimates.items():
-        top = np.argsort(-abs(weights))[:k]
-        intercept = y.mean() - X.mean(axis=0) @ weights
-        error = np.sum((weights - truth) ** 2) + intercept**2 + noise
-        yield {
-            **{"layout": layout, "n": n, "dB": decibels, "seed": seed, "method": name},
-            "found": np.mean(truth[top] * weights[top] != 0),
-            "r2": 1 - error / (truth @ truth + noise),
-        }
+        about = {"layout": layout, "n": n, "dB": decibels, "seed": seed, "method": name}
+        yield about | measures(weights, X, y, truth, noise)
 
 
 def against_best_peer(trials):

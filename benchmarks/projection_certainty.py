@@ -10,13 +10,14 @@ standard normal, and `snr` is the ratio of the signal's variance to the noise's.
   with a background applies; its probabilities are of the ten, and its intervals of the total.
 - "null": there is no signal.
 
-Each case has 40 seeds, and each is fitted with and without a background. Even seeds let the fit
+Each case has 30 seeds, and each is fitted with and without a background. Even seeds let the fit
 choose k, and odd seeds ask for 15 features. `covered` is the share of the reported 95% intervals
 that hold the true weight, and `given_support` the same for intervals that ignore the selection.
 `gap` is the mean distance between stated probability and observed frequency, over bins of the
 features stated at 0.1 or more. The second table has the bins, pooled over the cases; a region is
 ten consecutive features, or a 4 x 4 square of an image. The third counts the permutation test's
-rejections of a true null, with 19 shuffles on each of 150 tables.
+rejections of a true null, with 19 shuffles on each of 120 tables in which age and family
+drive both the features and the target.
 """
 
 import numpy as np
@@ -28,7 +29,7 @@ from tqdm import tqdm
 
 from mindmodels.projection import ProjectionRegressor, mask_adjacency, permutation_test
 
-N_SEEDS, BINS = 40, [0, 0.1, 0.3, 0.5, 0.7, 0.9, 1]
+N_SEEDS, BINS = 30, [0, 0.1, 0.3, 0.5, 0.7, 0.9, 1]
 CASES = {  # rows, features, snr
     "strong": (100, 400, 10),
     "weak": (150, 400, 1),
@@ -101,36 +102,31 @@ def calibration(n_seeds=N_SEEDS):
     found = [trial(*task) for task in tqdm(tasks, mininterval=30)]
     stated, covered = (pd.concat(tables) for tables in zip(*found, strict=True))
     keys = ["case", "background"]
-    cases = covered.groupby(keys, sort=False).agg(
-        intervals=("covered", "size"),
-        covered=("covered", "mean"),
-        given_support=("given_support", "mean"),
-    )
+    coverage = {name: (name, "mean") for name in ("covered", "given_support")}
+    coverage = {"intervals": ("covered", "size")} | coverage
+    cases = covered.groupby(keys, sort=False).agg(**coverage)
     bins = binned(stated.query("of == 'features' and stated > 0.1"), keys)
     bins["gap"] = abs(bins["stated"] - bins["observed"]) * bins["count"]
     sums = bins.groupby(keys).sum()
     cases = cases.assign(stated_above_tenth=sums["count"], gap=sums["gap"] / sums["count"])
-    print(covered.groupby(["background", "k"])[["covered", "given_support"]].mean())
+    by_k = covered.assign(case="all, k = " + covered["k"]).groupby(keys)
+    cases = pd.concat([cases, by_k.agg(**coverage)]).astype({"stated_above_tenth": "Int64"})
     return cases.reset_index(), binned(stated, ["of", "background"]).reset_index()
 
 
-def null_p_value(case, seed):
-    """Age, and with families their likeness, drives both the features and the target."""
+def null_p_value(seed):
     rng = np.random.default_rng(seed)
-    age, groups = rng.normal(size=(60, 1)), np.repeat(np.arange(20), 3)
-    table = age + rng.normal(size=(60, 16))
-    options = {"confounds": age, "cv": 2, "n_permutations": 19, "random_state": seed}
-    if case == "age and families":
-        table += 2 * rng.normal(size=(20, 16))[groups]
-        options |= {"groups": groups, "exchange": "whole"}
+    age, families = rng.normal(size=(60, 1)), np.repeat(np.arange(20), 3)
+    table = age + 2 * rng.normal(size=(20, 16))[families] + rng.normal(size=(60, 16))
+    options = {"confounds": age, "groups": families, "exchange": "whole", "cv": 2}
+    options |= {"n_permutations": 19, "random_state": seed, "progress": False}
     model = ProjectionRegressor(2, method="forward")
-    return permutation_test(model, table[:, 1:], table[:, 0], progress=False, **options).p_value
+    return permutation_test(model, table[:, 1:], table[:, 0], **options).p_value
 
 
 def rejections():
-    for case in ("age", "age and families"):
-        p_values = np.array([null_p_value(case, seed) for seed in range(150)])
-        yield {"null": case} | {f"p <= {at}": np.mean(p_values <= at) for at in (0.05, 0.2, 0.5)}
+    p_values = np.array([null_p_value(seed) for seed in range(120)])
+    return [{"level": level, "rejected": np.mean(p_values <= level)} for level in (0.05, 0.2, 0.5)]
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ is `background=True`. `lead` is the latter's R^2 less that of the target's bette
 standard error over folds, with Nadeau and Bengio's (2003) correction for shared training rows.
 
 The row of nutrimouse is the mean of its 21 fatty acids, which are listed in a second table. The
-priors were chosen on the targets marked `seen`, and on every third fatty acid.
+method was developed on the targets marked `seen`, and on every third fatty acid.
 """
 
 import warnings
@@ -63,11 +63,13 @@ def targets():
     volumes = ["aseg_volume_both", "aparc_volume_lh", "aparc_volume_rh"]
     volumes = pd.concat([aomic.morphometry[name] for name in volumes], axis=1)
     people = aomic.participants
-    yield complete("aomic_piop2", "sex from volumes", True, volumes, people.sex.map({"F": 1, "M": 0}))
+    yield complete(
+        "aomic_piop2", "sex from volumes", True, volumes, people.sex.map({"F": 1, "M": 0})
+    )
     yield complete("aomic_piop2", "age from thickness", False, aomic.thickness, people.age)
     yield complete("aomic_piop2", "Raven from volumes", False, volumes, people.raven_score)
     sro = mm.datasets.load_sro()
-    for task, seen in [("ravens", True), ("keep_track", False)]:
+    for task, seen in [("ravens", True), ("keep_track", True), ("hierarchical_rule", False)]:
         others = sro.tasks.drop(columns=f"{task}.score")
         yield complete("sro", f"{task} from tasks", seen, others, sro.tasks[f"{task}.score"])
     patience = sro.tasks["kirby.percent_patient"]

@@ -53,9 +53,9 @@ def _warm_up(
     for length in (2, n_draws // 8, n_draws // 8, n_draws // 4):
         run(model, chain, *plan, length, rng)
         interest += chain.totals[:, 1] / chain.totals[:, 0].clip(1) - interest / 2
-        likely = np.sort(np.argsort(-interest)[:N_FAVOURITES])
-        plan = likely[: size - width], correlated_pairs(model.columns, likely), width
-        chain = start_chain(model, chain.weights)
+        likely = np.argsort(-interest)[:N_FAVOURITES]
+        plan = np.sort(likely[: size - width]), correlated_pairs(model.columns, likely), width
+        chain = start_chain(model, chain.weights, chain.slab)
     return chain, plan
 
 # %% ../../nbs/projection/11_certainty.ipynb #da5e9801
@@ -80,13 +80,13 @@ def sample_supports(
     progress: bool = False,
 ) -> Draws:
     """Draws from the posterior, by two chains that begin at the weights `start`."""
-    supports, values, scales, totals = [], [], [], np.zeros((len(start), 3))
+    pooled, totals = [], np.zeros((len(start), 3))
     for reverse in tqdm([False, True], "Sampling", disable=not progress, delay=2, leave=False):
         model = build_model(data, parent_matrix(graph, reverse), background)
         chain, plan = _warm_up(model, start, n_draws // 2, rng)
-        drawn = run(model, chain, *plan, n_draws // 2, rng)
-        supports, values, scales = supports + drawn[0], values + drawn[1], scales + drawn[2]
+        pooled += list(zip(*run(model, chain, *plan, n_draws // 2, rng), strict=True))
         totals += chain.totals / chain.totals[:, :1] / 2
+    supports, values, scales = zip(*pooled, strict=True)
     starts = np.cumsum([0, *map(len, supports)])
     entries = np.concatenate(values), np.concatenate(supports), starts
     return Draws(
@@ -99,7 +99,7 @@ def sample_supports(
 
 # %% ../../nbs/projection/11_certainty.ipynb #eb83197e
 def probability_of_any(visits: sparse.csr_array, inclusion: Floats, regions: Any) -> Floats:
-    """For each sparse row of `regions`, which marks its features, the probability that one is in."""
+    """The probability that some feature is in, for each sparse row of marks in `regions`."""
     hits = sparse.csr_array(regions @ visits.T.astype(np.float32))
     share, members = np.diff(hits.indptr) / visits.shape[0], regions.multiply(inclusion)
     return np.clip(share, members.max(axis=1).toarray(), members.sum(axis=1))

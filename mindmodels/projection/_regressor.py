@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse, stats
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.metrics import r2_score
+from sklearn.model_selection import KFold
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..core._display import Summarised
@@ -103,7 +104,7 @@ def _recipe(model: "ProjectionRegressor", n: int, size: int, grouped: bool) -> R
     return Recipe(
         budget=_budget(model, n // 2 if graph is None else n, size, names),
         by_evidence=isinstance(model.k, str),
-        cv=(5 if model.cv is None else model.cv) if by_folds else None,
+        cv=(KFold() if model.cv is None else model.cv) if by_folds else None,
         adjacency=graph,
         precision=precision,
         smoothnesses=SMOOTHNESSES if model.smoothness == "auto" else (model.smoothness,),
@@ -159,6 +160,8 @@ class ProjectionRegressor(Storable, Summarised, RegressorMixin, BaseEstimator):
         Give every feature a small effect as well, as ridge regression does, in a share that is
         learned. `coef_` is then dense, and is the posterior mean whatever `k` is; the support, its
         path and the inclusion probabilities describe the effects that stand out from the rest.
+        `predict` clips an unselected feature at 10 standard deviations (or its training
+        extreme, if that is farther).
     adjacency : matrix, frame, networkx graph or a list of these, optional
         Which features are neighbours: see `mask_adjacency` and `mesh_adjacency`. The graphs of a
         list are added, with equal total weight. By default, the neighbours in `mask`, if any.

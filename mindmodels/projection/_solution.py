@@ -26,8 +26,8 @@ from mindmodels.projection._background import (
     Rotated,
     background_draws,
     background_mean,
+    reach,
     rotate_groups,
-    tail_factors,
     with_hidden_noise,
 )
 from ._certainty import Draws, sample_supports
@@ -88,6 +88,7 @@ class Solution:
     n_samples: int  # less the rank of the confounds
     adjustment: Adjustment | None = None
     scatter: Floats | None = None  # draws of `coef` around their mean, if there is a background
+    reach: Floats | None = None  # and how far from its centre each feature may be
 
     @property
     def selected(self) -> Indices:
@@ -107,6 +108,8 @@ class Solution:
     def predict(self, X: Floats, confounds: pd.DataFrame) -> tuple[Floats, Floats]:
         """The predicted target, and the confounds' own prediction."""
         baseline, left, _ = self._adjusted(X, confounds)
+        if self.reach is not None:
+            left = left.clip(-self.reach, self.reach)
         return baseline + left @ self.coef, np.broadcast_to(baseline, len(X))
 
     def variance(self, X: Floats, confounds: pd.DataFrame) -> Floats:
@@ -168,12 +171,10 @@ def _rotated(
     data: Regression, sample: Sample, design: Floats, recipe: Recipe, rng: Any
 ) -> tuple[Rotated, Floats]:
     """The sampler's data, and what each column was multiplied by."""
-    factors = np.ones(data.X.shape[1])
+    columns, factors = data.X, np.ones(data.X.shape[1])
     if recipe.precision is not None:
         factors /= np.sqrt(data.shapes[0.0].diagonal())
-    if recipe.background and recipe.standardize:
-        factors *= tail_factors(data.X)
-    columns = data.X if (factors == 1).all() else data.X * factors.astype(data.X.dtype)
+        columns = columns * factors.astype(columns.dtype)
     rotated = rotate_groups(columns, data.y, design, sample.groups, data.n)
     return with_hidden_noise(rotated, sample.groups, rng), factors
 
@@ -245,6 +246,7 @@ def _solve_standardised(
         options = recipe.background, n_draws, rng, progress
         draws = sample_supports(rotated, graph, start / factors, *options)
     if recipe.background:
+        limits = reach(data.X)
         arguments = rotated, factors, draws, budget, first, recipe.by_evidence
         data, fit = _beside_background(data, *arguments)
     solution, path = _restricted_solution(data, fit, recipe.by_evidence)
@@ -252,7 +254,8 @@ def _solve_standardised(
     if recipe.background:
         used = np.append(selected, np.setdiff1d(np.arange(len(factors)), selected))
         mean = _total_mean(rotated, draws)[used]
-        solution = replace(solution, support=used, coef=mean * factors[used])
+        limits[selected] = np.inf
+        solution = replace(solution, support=used, coef=mean * factors[used], reach=limits[used])
     if certain and recipe.background:
         scatter = (_total_draws(rotated, draws, used, N_SCATTER, rng) - mean) * factors[used]
         solution = replace(solution, scatter=scatter, noise=float(draws.noises.mean()))
@@ -261,7 +264,7 @@ def _solve_standardised(
         certainty = Certainty(draws.inclusion, draws.weights != 0, weights)
     return solution, path, certainty
 
-
+# %% ../../nbs/projection/12_solution.ipynb #2b3a0d8d
 def _restricted_solution(data: Regression, fit: Fit, by_evidence: bool) -> tuple[Solution, Path]:
     verdict, settings, weights = fit.verdict, fit.settings, fit.path()
     step = verdict.core if by_evidence else -1
@@ -286,7 +289,8 @@ def _in_units(
         mean=solution.mean * selected,
         covariance=solution.covariance * np.outer(selected, selected),
         noise=float(solution.noise * unit**2),
-        scatter=None if solution.scatter is None else solution.scatter * used,
+        scatter=None if solution.scatter is None else (solution.scatter * used).astype(np.float32),
+        reach=None if solution.reach is None else solution.reach * scale[solution.support],
     )
     weights, prior_scale = path.weights * unit / scale[path.order], path.prior_scale * unit
     path = replace(path, order=original[path.order], weights=weights, prior_scale=prior_scale)

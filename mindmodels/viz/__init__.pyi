@@ -10,6 +10,7 @@ from ._comparison import plot_comparison as plot_comparison
 from ._comparison import plot_missing_curve as plot_missing_curve
 from ._graphs import plot_graph as plot_graph
 from ._projection import plot_brain_map as plot_brain_map
+from ._projection import plot_region_probability as plot_region_probability
 from ._projection import plot_selection_path as plot_selection_path
 from ._projection import plot_weights as plot_weights
 from ._cca import plot_cca_mode as plot_cca_mode

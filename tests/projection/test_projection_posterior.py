@@ -22,7 +22,7 @@ MODEL = sampler.build_model(DATA, sparse.csr_array(LINKS), True)._replace(
     noise_prior=np.array([DOF + ROWS, DOF]),
     slab_prior=np.array([DOF, DOF]),
 )
-PAIRS, NONE = np.array([[0, 1, -1], [1, 3, 1], [2, 4, 1]]), np.empty(0, np.intp)
+PAIRS = np.array([[0, 1, -1], [1, 3, 1], [2, 4, 1]])
 
 
 def with_data(weights, scales, rng):
@@ -33,23 +33,24 @@ def with_data(weights, scales, rng):
 def draw_prior(rng):
     """The features in order, each given its parents; then the factor on the size, by rejection."""
     while True:
-        rates, rho = rng.random(4), rng.choice(sampler.CORRELATIONS)
+        rates, rho = rng.beta([1, 1, 4, 9], 1), rng.choice(sampler.CORRELATIONS)
+        humps = 0.95 * (rng.random() < 1 / 8)
         noise, slab = DOF / rng.chisquare(DOF, 2)
         weights = np.zeros(SIZE)
         for j in range(SIZE):
             parents = weights[(LINKS[j] == 1) & (weights != 0)]
             if rng.random() < rates[len(parents)]:
-                shrink = rho if len(parents) else 0
-                mean = shrink * parents.sum() / max(len(parents), 1)
-                weights[j] = rng.normal(mean, np.sqrt(slab * (1 - shrink**2)))
+                shrink = rho if len(parents) else humps
+                centre = parents.mean() if len(parents) else rng.choice([-1, 1]) * np.sqrt(slab)
+                weights[j] = rng.normal(shrink * centre, np.sqrt(slab * (1 - shrink**2)))
         k = np.count_nonzero(weights)
         if rng.random() < 2 / ((k + 1) * (k + 2)):
-            scales = sampler.Scales(noise, int(rng.choice(3, p=RATIO_PRIOR)), slab, rho)
-            return with_data(weights, scales, rng), np.log(np.c_[1 - rates, rates])
+            scales = sampler.Scales(noise, int(rng.choice(3, p=RATIO_PRIOR)), slab, rho, humps)
+            return with_data(weights, scales, rng)
 
 
 def statistics(state):
-    (weights, scales, y), _ = state
+    weights, scales, y = state
     inside, misfit = weights != 0, y - weights @ DATA.columns
     return {
         "size": inside.sum(),
@@ -62,17 +63,18 @@ def statistics(state):
         "ratio": scales.ratio,
         "slab": np.log(scales.slab),
         "rho": scales.correlation,
+        "humps": scales.humps,
         "misfit": np.log(misfit @ misfit),
     }
 
 
 def joint_distribution_test(model, n_chains=400, random_state=0):
     def transition(state, rng):
-        (weights, _, y), rates = state
+        weights, scales, y = state
         given = model._replace(y=y)
-        chain = sampler.start_chain(given, weights)
+        chain = sampler.start_chain(given, weights, np.array(scales[2:]))
         scales = sampler.run(given, chain, np.array([0, 4]), PAIRS, 3, 2, rng)[2][-1]
-        return with_data(chain.weights, scales, rng), rates
+        return with_data(chain.weights, scales, rng)
 
     options = {"n_chains": n_chains, "n_steps": 5, "random_state": random_state}
     return largest_z(geweke(draw_prior, transition, statistics, **options))
@@ -98,19 +100,20 @@ def log_density(weights, y, scales, log_rates):
         parents = weights[(LINKS[j] == 1) & (weights != 0)]
         total += log_rates[len(parents), int(weights[j] != 0)]
         if weights[j]:
-            rho = scales.correlation if len(parents) else 0
-            mean, variance = rho * parents.sum() / max(len(parents), 1), scales.slab * (1 - rho**2)
-            total -= ((weights[j] - mean) ** 2 / variance + np.log(2 * np.pi * variance)) / 2
+            shrink = scales.correlation if len(parents) else scales.humps
+            centres = [parents.mean()] if len(parents) else np.sqrt(scales.slab) * np.array([-1, 1])
+            variance = scales.slab * (1 - shrink**2)
+            bells = np.exp(-((weights[j] - shrink * np.array(centres)) ** 2) / variance / 2)
+            total += np.log(bells.mean() / np.sqrt(2 * np.pi * variance))
     k = np.count_nonzero(weights)
     return total - np.log((k + 1) * (k + 2))
 
 
-@pytest.fixture
-def crowded():
+def crowded(humps=0.95):
     """A state with parents and children in the support, which the prior seldom gives."""
     rng = np.random.default_rng(1)
     weights, y = np.array([0.9, 0, 0.5, 0.7, -0.3]), rng.normal(size=ROWS)
-    scales, rates = sampler.Scales(0.7, 1, 0.8, 0.8), np.array([0.2, 0.5, 0.7, 0.9])
+    scales, rates = sampler.Scales(0.7, 1, 0.8, 0.8, humps), np.array([0.2, 0.5, 0.7, 0.9])
     model, log_rates = MODEL._replace(y=y), np.log(np.c_[1 - rates, rates])
 
     def start():
@@ -120,8 +123,8 @@ def crowded():
 
 
 @pytest.mark.parametrize("j", range(SIZE))
-def test_a_feature_update_matches_quadrature(crowded, j):
-    model, start, scales, density, rng = crowded
+def test_a_feature_update_matches_quadrature(j):
+    model, start, scales, density, rng = crowded()
     chain, grid = start(), np.linspace(-5, 5, 100)
     values = [density(np.where(np.arange(SIZE) == j, w, chain.weights)) for w in [0, *grid]]
     mass = softmax(values + np.log([1] + [grid[1] - grid[0]] * len(grid)))
@@ -129,8 +132,8 @@ def test_a_feature_update_matches_quadrature(crowded, j):
     assert np.allclose(chain.totals[j], [1, mass[1:].sum(), mass[1:] @ grid], atol=1e-4)
 
 
-def test_a_swap_is_accepted_by_the_ratio_of_densities(crowded):
-    model, start, scales, density, rng = crowded
+def test_a_swap_is_accepted_by_the_ratio_of_densities():
+    model, start, scales, density, rng = crowded()
     before, chain, moved = start().weights, start(), 0
     after = before[[0, 2, 1, 3, 4]]
     for _ in range(4000):
@@ -140,8 +143,8 @@ def test_a_swap_is_accepted_by_the_ratio_of_densities(crowded):
     assert 0.1 < expected < 0.9 and moved / 4000 == pytest.approx(expected, abs=0.05)
 
 
-def test_a_block_has_the_gaussian_of_the_density(crowded):
-    model, start, scales, density, rng = crowded
+def test_a_block_has_the_gaussian_of_the_density():
+    model, start, scales, density, rng = crowded(humps=0.0)
     chain, draws = start(), []
     at, support = chain.weights.copy(), np.flatnonzero(chain.weights)
     steps = np.eye(SIZE)[support] / 8  # differences are exact for a quadratic
@@ -154,6 +157,20 @@ def test_a_block_has_the_gaussian_of_the_density(crowded):
     for _ in range(4000):
         sampler._redraw_block(model, chain, scales, support, rng)
         draws.append(chain.weights[support])
-    white = (draws - at[support] - covariance @ slope) @ np.linalg.cholesky(np.linalg.inv(covariance))
+    white = (draws - at[support] - covariance @ slope) @ np.linalg.cholesky(
+        np.linalg.inv(covariance)
+    )
     assert np.allclose(white.mean(axis=0), 0, atol=0.07)
     assert np.allclose(np.cov(white.T), np.eye(4), atol=0.1)
+
+
+def test_a_block_moves_between_the_humps():
+    model, _, scales, density, rng = crowded(humps=0.8)
+    chain = sampler.start_chain(model, np.array([0, 0, 0.5, 0, 0.5]))
+    grid, support, draws = np.linspace(-3, 3, 40), np.array([2, 4]), []
+    mass = softmax([[density(np.array([0, 0, a, 0, b])) for a in grid] for b in grid]).sum(axis=0)
+    for _ in range(4000):
+        sampler._redraw_block(model, chain, scales, support, rng)
+        draws.append(chain.weights[2])
+    assert np.mean(np.greater(draws, 0)) == pytest.approx(mass @ (grid > 0), abs=0.05)
+    assert np.mean(np.square(draws)) == pytest.approx(mass @ grid**2, abs=0.07)

@@ -27,7 +27,12 @@ def selected(model):
     return np.flatnonzero(model.support_).tolist()
 
 
-@parametrize_with_checks([ProjectionRegressor(n_sweeps=10)])
+@parametrize_with_checks(
+    [
+        ProjectionRegressor(n_sweeps=10),
+        ProjectionRegressor(background=True, method="forward", n_sweeps=10),
+    ]
+)
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
@@ -74,12 +79,12 @@ def test_units_and_column_order_do_not_matter(seed, log_unit, shift):
     assert np.allclose(other.coef_ * units[order] / unit, plain.coef_[order])
 
 
-def test_intervals_cover():
+def test_intervals_given_the_support_cover():
     weights, observations = [], []
     for seed in range(60):
         X, y = regression(seed, n=60, size=6)
-        model = ProjectionRegressor(3, method="forward").fit(X[:40], y[:40])
-        table = model.intervals(level=0.8).sort_index()
+        model = ProjectionRegressor(3, method="forward", n_sweeps=1).fit(X[:40], y[:40])
+        table = model.intervals(level=0.8, given_support=True).sort_index()
         weights += list((table["lower"] < [2, -1.5, 1]) & (table["upper"] > [2, -1.5, 1]))
         mean, sd = model.predict(X[40:], return_std=True)
         observations += list(abs(y[40:] - mean) < 1.282 * sd)
@@ -209,6 +214,7 @@ def test_image_errors_show_the_cause(scans):
         ({"k": -1}, "non-negative"),
         ({"k": 41}, "more than there are"),
         ({"k": "best"}, "k must be"),
+        ({"background": "yes"}, "True or False"),
         ({"method": "lazy"}, "method"),
         ({"smoothness": 0.5}, "needs an adjacency"),
         ({"smoothness": 1}, "below 1"),
@@ -231,7 +237,7 @@ def test_a_non_finite_cell_is_located(value):
         ProjectionRegressor().fit(pd.DataFrame(X).add_prefix("v"), y)
 
 
-def test_rows_in_another_order_are_reported():
+def test_row_numbers_in_another_order_are_reported():
     X, y = regression()
     with pytest.warns(UserWarning, match="different orders"):
         ProjectionRegressor(1, method="forward").fit(pd.DataFrame(X), pd.Series(y)[::-1])
