@@ -92,15 +92,18 @@ def test_probabilities_and_intervals_hold_after_selection(background):
     for seed in range(40):
         rng = np.random.default_rng(seed)
         X, large = rng.normal(size=(80, 100)), np.arange(100) < seed % 8
-        truth = rng.normal(scale=0.8, size=100) * large + rng.normal(size=100) * background / 20
-        model = quick(6, background=background).fit(X, X @ truth + rng.normal(size=80))
+        share = rng.random() * (background and seed % 5 > 0)  # of the background, as in the prior
+        truth = rng.normal(scale=0.8, size=100) * large + rng.normal(size=100) * share**0.5 / 10
+        y = X @ truth + rng.normal(size=80) * (1 - share) ** 0.5
+        model = quick(6, background=background).fit(X, y)
         for found, given_support in [(covered, False), (naive, True)]:
             table = model.intervals(given_support=given_support)
             weights = truth[table.index]
             found += list((table["lower"] <= weights) & (weights <= table["upper"]))
         stated += list(model.inclusion_probability_[model.support_])
         real += list(large[model.support_])
-    assert np.mean(covered) == pytest.approx(0.95, abs=0.045) and np.mean(naive) < 0.85
+    assert np.mean(covered) == pytest.approx(0.95, abs=0.045)
+    assert background or np.mean(naive) < 0.85  # a background shrinks, and so hides the curse
     assert np.mean(stated) == pytest.approx(np.mean(real), abs=0.08)
 
 

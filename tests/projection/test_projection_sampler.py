@@ -60,7 +60,7 @@ def joint_distribution_test(model):
             "fit": np.tanh(y @ X @ weights / 10),
         }
 
-    return largest_z(geweke(draw_prior, transition, statistics, n_chains=150, n_steps=6))
+    return largest_z(geweke(draw_prior, transition, statistics, n_chains=250, n_steps=6))
 
 
 def test_joint_distribution():
