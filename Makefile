@@ -8,7 +8,7 @@ CONDA ?= $(firstword $(foreach name,micromamba mamba conda,$(shell command -v $(
 QUARTO_ENV := $(if $(shell command -v quarto),,$(CURDIR)/.quarto-env)
 R_ENV := $(if $(shell command -v Rscript),,$(CURDIR)/.r-env)
 
-.PHONY: demo test docs wheel bench export
+.PHONY: demo lab test docs wheel bench export
 
 $(VENV)/.demo: settings.ini setup.py
 	$(PYTHON) -m venv $(VENV)
@@ -17,6 +17,10 @@ $(VENV)/.demo: settings.ini setup.py
 
 $(VENV)/.dev: $(VENV)/.demo
 	$(BIN)/pip install --quiet -e '.[demo,brain,files,cluster,dev]'
+	touch $@
+
+$(VENV)/.lab: $(VENV)/.demo
+	$(BIN)/pip install --quiet -e '.[demo,brain,files,cluster,lab]'
 	touch $@
 
 $(VENV)/.bench: $(VENV)/.dev benchmarks/requirements.txt
@@ -31,6 +35,10 @@ $(CURDIR)/.quarto-env $(CURDIR)/.r-env:
 
 demo: $(VENV)/.demo
 	$(BIN)/mindmodels demo --force
+
+# The notebooks' shell commands, such as `mindmodels fit`, are found through PATH. Containers run as root.
+lab: $(VENV)/.lab
+	PATH="$(abspath $(BIN)):$$PATH" jupyter lab --ip=127.0.0.1 --allow-root --notebook-dir=. nbs/tour.ipynb
 
 test: $(VENV)/.dev
 	$(BIN)/ruff check
