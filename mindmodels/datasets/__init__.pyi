@@ -7,6 +7,7 @@ from ._matrices import load_riboflavin as load_riboflavin
 from ._studies import load_bfi as load_bfi
 from ._studies import load_cnp as load_cnp
 from ._studies import load_epi as load_epi
+from ._studies import load_sai as load_sai
 from ._studies import load_senate110 as load_senate110
 from ._studies import load_spi as load_spi
 from ._studies import load_sro as load_sro

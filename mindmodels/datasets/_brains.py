@@ -15,7 +15,8 @@ from scipy import sparse
 from sklearn.utils import Bunch
 
 from ..core._extras import require
-from ._files import fetch, known_study, local_file, registry
+from ._files import fetch, if_available, known_study, registry
+from ._originals import from_neuroquery
 
 # %% ../../nbs/datasets/02_brains.ipynb #59f9c182
 def load_aomic_piop2() -> Bunch:
@@ -66,22 +67,15 @@ def load_neuroquery() -> Bunch:
     -------
     Bunch
         `coordinates` (a row for each peak), `papers`, `counts` (sparse, papers by `vocabulary`),
-        `categories` of the terms, `mask_path`, `credit` and `licence`. If
-        `neuroquery/maps_labels.npz` is in the folder `MINDMODELS_DATA`, also a multilabel problem
-        (else None): `X` (13,366 papers by 3,574 voxels, 1 within 10 mm of a peak), `Y` (22 terms,
-        1 if the term is in the abstract), and `ijk`, `affine` and `shape` to place the voxels.
+        `categories` of the terms, `mask_path`, `credit` and `licence`. Also a multilabel problem,
+        which takes the brain extra to make (without it, None and a warning): `X` (13,366 papers by
+        3,574 voxels, 1 within 10 mm of a peak), `Y` (22 terms, 1 if the term is in the abstract),
+        and `ijk`, `affine` and `shape` to place the voxels.
         The terms are a model-chosen list, and the labels are word occurrences, not annotation.
     """
     stem = "neuroquery/data-neuroquery_version-1_"
     terms = f"{stem}vocab-neuroquery7547_"
-    problem = dict.fromkeys(["X", "Y", "ijk", "affine", "shape"])
-    if path := local_file("neuroquery/maps_labels.npz"):
-        with np.load(path) as stored:
-            papers = pd.Index(stored["pmid"], name="pmid")
-            problem = {name: stored[name] for name in ("ijk", "affine", "shape")}
-            problem["X"] = pd.DataFrame(stored["X"], papers, copy=False)
-            problem["Y"] = pd.DataFrame(stored["Y"], papers, stored["labels"].tolist())
-    return Bunch(
+    literature = Bunch(
         coordinates=pd.read_csv(fetch(f"{stem}coordinates.tsv.gz"), sep="\t", low_memory=False),
         papers=pd.read_csv(fetch(f"{stem}metadata.tsv.gz"), sep="\t", index_col="id"),
         counts=sparse.csr_array(
@@ -92,8 +86,15 @@ def load_neuroquery() -> Bunch:
         mask_path=fetch("neuroquery/mask_img.nii.gz"),
         credit="Extracted automatically from papers by Dockès et al. (eLife 2020).",
         licence="BSD-3-Clause",
-        **problem,
     )
+    problem = dict.fromkeys(["X", "Y", "ijk", "affine", "shape"])
+    if path := if_available("neuroquery/maps_labels.npz", from_neuroquery, literature):
+        with np.load(path) as stored:
+            papers = pd.Index(stored["pmid"], name="pmid")
+            problem = {name: stored[name] for name in ("ijk", "affine", "shape")}
+            problem["X"] = pd.DataFrame(stored["X"], papers, copy=False)
+            problem["Y"] = pd.DataFrame(stored["Y"], papers, stored["labels"].tolist())
+    return Bunch(**literature, **problem)
 
 # %% ../../nbs/datasets/02_brains.ipynb #a29d94fb
 def load_haxby_slice() -> Bunch:

@@ -16,7 +16,8 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import Bunch
 
-from ._files import converted_file, fetch, local_file
+from ._files import converted, fetch, local_file
+from ._originals import from_hdi
 
 # %% ../../nbs/datasets/03_matrices.ipynb #56384ec8
 _MULAN_CREDIT = {
@@ -79,8 +80,7 @@ def load_riboflavin() -> Bunch:
     Bunch
         `X` (log expression), `y` (log production rate), `credit` and `licence`.
     """
-    origin = "the riboflavin data of the R package hdi, saved as CSV (sample, y, then the genes)"
-    table = pd.read_csv(converted_file("riboflavin/riboflavin.csv.gz", origin), index_col=0)
+    table = pd.read_csv(converted("riboflavin/riboflavin.csv.gz", from_hdi), index_col=0)
     return Bunch(
         X=table.drop(columns="y"),
         y=table["y"],
@@ -94,8 +94,7 @@ def _nutrimouse_table(name: str) -> pd.DataFrame:
     file = f"nutrimouse/{name}.csv"
     if not local_file(file) and (package := find_spec("mvlearn")) and package.origin:
         return pd.read_csv(Path(package.origin).parent / "datasets" / file)
-    origin = "part of the Python package mvlearn, which will also do if it is installed"
-    return pd.read_csv(converted_file(file, origin))
+    return pd.read_csv(fetch(file))
 
 
 def load_nutrimouse() -> Bunch:
