@@ -34,7 +34,8 @@ def _frame_parts(frame: pd.DataFrame) -> list[Any]:
             alike[dtype].append(place)
         else:
             others[place] = _held(frame.iloc[:, place])
-    blocks = [[np.array(places), frame.iloc[:, places].to_numpy()] for places in alike.values()]
+    # Always by columns: which way pandas lays a frame out varies with its version and its history.
+    blocks = [[np.array(at), np.asfortranarray(frame.iloc[:, at])] for at in alike.values()]
     return [frame.index, frame.columns, blocks, others]
 
 
