@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tools import browser
+
 os.environ.setdefault("MPLBACKEND", "Agg")
 # The tests run in several processes, which must not each start a BLAS thread per core.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -28,3 +30,12 @@ def real_data():
     if os.environ.get("MINDMODELS_REQUIRE_DATA"):
         pytest.fail(reason)
     pytest.skip(reason)
+
+
+@pytest.fixture(scope="module")
+def tab():
+    """A tab of Chromium. Where none is installed, a test is skipped."""
+    if not browser.CHROMIUM:
+        pytest.skip("needs Chromium on PATH")
+    with browser.tab() as page:
+        yield page
