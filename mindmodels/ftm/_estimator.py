@@ -53,7 +53,7 @@ def _draw_bits(
                 on = rates[k] * np.exp(evidence[j, k])
                 bits[j, k] = uniforms[j, k] * (on + 1 - rates[k]) < on
 
-
+# %% ../../nbs/ftm/05_estimator.ipynb #f35d33e5
 def _sweep(
     state: TopicState, documents: Documents, bits: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
@@ -95,6 +95,25 @@ def _halves(documents: Documents) -> tuple[Documents, Documents]:
     return even, odd
 
 # %% ../../nbs/ftm/05_estimator.ipynb #ecd546c9
+def _word_probabilities(
+    scored: Documents, shares: Iterable[np.ndarray], draws: list[TopicSnapshot], fitted: Documents
+) -> np.ndarray:
+    """The probability of each token, given its document's shares in each draw."""
+    total = np.zeros(len(scored.words))
+    for draw, theta in zip(draws, shares, strict=True):
+        beta = draw_word_probabilities(draw, fitted)
+        total += np.einsum("ik,ki->i", theta[scored.owners], beta[:, scored.words])
+    return total / len(draws)
+
+# %% ../../nbs/ftm/05_estimator.ipynb #8aeabd55
+def _trace(draws: list[TopicSnapshot], n_chains: int, n_free: int) -> pd.DataFrame:
+    """Gamma, eta and the number of free topics that hold words, by chain and draw."""
+    rows = [(d.gamma, d.eta, (np.unique(d.assignments) < n_free).sum()) for d in draws]
+    levels = [range(n_chains), range(len(draws) // n_chains)]
+    index = pd.MultiIndex.from_product(levels, names=["chain", "draw"])
+    return pd.DataFrame(rows, index, ["gamma", "eta", "n_topics"])
+
+# %% ../../nbs/ftm/05_estimator.ipynb #3a66294a
 def _as_series(texts: Iterable[str | None]) -> pd.Series:
     index = texts.index if isinstance(texts, pd.Series) else None
     texts = list(texts) if isinstance(texts, Iterator) else texts
@@ -109,7 +128,7 @@ def _as_labels(questionnaires: Any, n_texts: int) -> list[str | None]:
         raise ValueError(f"questionnaires must hold one label for each of the {n_texts} texts.")
     return [None if pd.isna(label) else str(label) for label in questionnaires]
 
-
+# %% ../../nbs/ftm/05_estimator.ipynb #b944be62
 class FocusedTopicModel(Storable, Summarised, TransformerMixin, BaseEstimator):
     """A topic model for short texts, in which each text uses only a few of the topics.
 
@@ -243,16 +262,7 @@ class FocusedTopicModel(Storable, Summarised, TransformerMixin, BaseEstimator):
         self.topic_summary_ = pd.DataFrame(
             {"size": summary.sizes, "stability": summary.stability}, names
         )
-        self.trace_ = pd.DataFrame(
-            [
-                (d.gamma, d.eta, (np.unique(d.assignments) < self.n_topics).sum())
-                for d in self.draws_
-            ],
-            pd.MultiIndex.from_product(
-                [range(self.n_chains), range(self.n_draws)], names=["chain", "draw"]
-            ),
-            ["gamma", "eta", "n_topics"],
-        )
+        self.trace_ = _trace(self.draws_, self.n_chains, self.n_topics)
         self.gamma_, self.eta_ = map(float, self.trace_[["gamma", "eta"]].mean())
 
     def topics(self, n_words: int = 10) -> pd.DataFrame:
@@ -373,13 +383,10 @@ class FocusedTopicModel(Storable, Summarised, TransformerMixin, BaseEstimator):
         if not len(new.words):
             raise ValueError("None of the texts' words is in the vocabulary.")
         even, odd = _halves(new)
-        probabilities = []
-        for given, scored in [(even, odd), (odd, even)]:
-            total = np.zeros(len(scored.words))
-            for draw, shares in zip(self.draws_, self._shares_by_draw(given), strict=True):
-                beta = draw_word_probabilities(draw, self.documents_)
-                total += np.einsum("ik,ki->i", shares[scored.owners], beta[:, scored.words])
-            probabilities.append(total / len(self.draws_))
+        probabilities = [
+            _word_probabilities(scored, self._shares_by_draw(given), self.draws_, self.documents_)
+            for given, scored in [(even, odd), (odd, even)]
+        ]
         return float(np.exp(-np.log(np.concatenate(probabilities)).mean()))
 
     def score(self, X: Iterable[str | None], y: Any = None, *, questionnaires: Any = None) -> float:

@@ -23,7 +23,7 @@ def open_topics(bits: np.ndarray, questionnaires: np.ndarray, n_questionnaires: 
     is_open[np.arange(n_documents), n_free + questionnaires] = True
     return is_open
 
-
+# %% ../../nbs/ftm/01_model.ipynb #1f57ff9d
 def draw_dirichlet(concentration: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """One draw for each row. Works in logs, since gamma draws of small shape underflow."""
     with np.errstate(divide="ignore", over="ignore"):
@@ -61,7 +61,7 @@ class SimulatedTexts:
     shares: pd.DataFrame
     word_probabilities: pd.DataFrame
 
-
+# %% ../../nbs/ftm/01_model.ipynb #e4eb33ec
 def topic_names(n_free: int, questionnaires: list[str]) -> pd.Index:
     """Labels for the free topics, then for the questionnaires' own."""
     free = [f"topic {k + 1}" for k in range(n_free)]
@@ -74,7 +74,7 @@ def _made_up_words(n_words: int) -> list[str]:
     digits = range(max(2, int(np.ceil(np.log2(n_words) / 5))))
     return ["".join(syllables[n // 32**place % 32] for place in digits) for n in range(n_words)]
 
-
+# %% ../../nbs/ftm/01_model.ipynb #25195e0a
 def simulate_texts(
     n_texts: int = 300,
     *,

@@ -28,7 +28,7 @@ def _pick(odds: np.ndarray, uniform: float) -> int:
                 break
     return last
 
-
+# %% ../../nbs/ftm/04_new_texts.ipynb #1a5fb52f
 @kernel()
 def _move_questionnaire(
     beta: np.ndarray,
@@ -57,7 +57,7 @@ def _move_questionnaire(
             counts[own] += 1
     return own
 
-
+# %% ../../nbs/ftm/04_new_texts.ipynb #f80cd2f5
 @kernel()
 def _place(
     beta: np.ndarray,  # (the text's words, topics)

@@ -143,7 +143,7 @@ def _update_weights(
         state.gamma = float(rng.standard_gamma(1 + upper.sum()) / (1 + np.log(rates).sum()))
     state.weights = np.maximum(rng.standard_gamma(state.gamma + tables) / rates, _SMALLEST_WEIGHT)
 
-
+# %% ../../nbs/ftm/02_sampler.ipynb #8ad87d11
 def _update_eta(state: TopicState, documents: Documents, rng: np.random.Generator) -> None:
     size, etas = documents.vocabulary_size, np.full(len(state.weights), state.eta)
     uniforms = rng.random(len(documents.words))
@@ -186,7 +186,7 @@ def _evidence(
                 log_odds[j, assignments[i]] = np.inf
     return log_odds
 
-
+# %% ../../nbs/ftm/02_sampler.ipynb #c651647a
 def update_topics(
     state: TopicState, documents: Documents, bits: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:

@@ -38,7 +38,7 @@ def take_snapshot(state: TopicState, bits: np.ndarray) -> TopicSnapshot:
     packed = np.packbits(bits != 0, axis=1)
     return TopicSnapshot(assignments, packed, state.weights.copy(), state.gamma, state.eta)
 
-
+# %% ../../nbs/ftm/03_summary.ipynb #0814693f
 def _cross_count(rows: np.ndarray, columns: np.ndarray, n_rows: int, n_columns: int) -> np.ndarray:
     cells = rows.astype(np.int64) * n_columns + columns
     return np.bincount(cells, minlength=n_rows * n_columns).reshape(n_rows, n_columns)
@@ -120,7 +120,7 @@ def check_count(name: str, value: object, least: int = 1) -> None:
     if not isinstance(value, Integral) or int(value) < least:
         raise ValueError(f"{name} must be a whole number, at least {least}; got {value!r}.")
 
-
+# %% ../../nbs/ftm/03_summary.ipynb #aad150d3
 def top_words(
     summary: TopicSummary, vocabulary: Sequence[str], names: pd.Index, n_words: int
 ) -> pd.DataFrame:
