@@ -21,15 +21,17 @@ SOURCE = ROOT / "nbs"
 KEPT = ROOT / "_outputs"
 # A notebook that reads from the folder of real data says so in a comment.
 NEEDS_DATA = "# needs the real data sets"
+FIGURE = "Plot: "
 
 
 def names():
-    """Every notebook, as `folder/name`."""
-    return sorted(
+    """Every notebook, as `folder/name`. A folder's lesson comes first."""
+    found = (
         path.relative_to(SOURCE).with_suffix("").as_posix()
         for path in SOURCE.rglob("*.ipynb")
         if ".ipynb_checkpoints" not in path.parts
     )
+    return sorted(found, key=lambda name: name.removesuffix("00_lesson"))
 
 
 def read(name):
@@ -85,11 +87,23 @@ def _show_warning(message, category, *_):
     print(f"{category.__name__}: {message}", file=sys.stderr)
 
 
+def _describe(figure, printer, _):
+    """A figure's text form, made of its own words. A page uses it for want of a `fig-alt`."""
+    panels = []
+    for ax in figure.axes:
+        axes = " against ".join(filter(None, [ax.get_ylabel(), ax.get_xlabel()]))
+        series = ", ".join(ax.get_legend_handles_labels()[1])
+        panels.append(", ".join(filter(None, [ax.get_title(), axes, series and f"for {series}"])))
+    words = "; ".join(dict.fromkeys(filter(None, [figure.get_suptitle(), *panels])))
+    printer.text(f"{FIGURE}{words}")
+
+
 @contextmanager
 def _own_state(folder):
     """A shell with no variables. What a notebook sets for the whole process is undone after it."""
     import matplotlib.pyplot as plt
     import numpy as np
+    import pandas as pd
     from IPython import InteractiveShell
     from matplotlib_inline.backend_inline import set_matplotlib_formats
 
@@ -102,6 +116,8 @@ def _own_state(folder):
         plt.rc_context(),
         np.printoptions(),
         np.errstate(),
+        pd.option_context("display.max_rows", 200),
+        pd.option_context("display.max_columns", 50, "display.max_colwidth", None),
     ):
         main = sys.modules["__main__"]
         shell = InteractiveShell._instance = _shell()
@@ -111,6 +127,7 @@ def _own_state(folder):
             plt.close("all")
             shell.enable_matplotlib("inline")
             set_matplotlib_formats("png")
+            shell.display_formatter.formatters["text/plain"].for_type(plt.Figure, _describe)
             yield shell
         finally:
             shell.reset()

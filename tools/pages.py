@@ -1,5 +1,6 @@
 """Turn a notebook into a page of the site."""
 
+import ast
 import json
 import re
 
@@ -7,7 +8,8 @@ import nbformat
 
 from tools import notebooks
 
-_DIRECTIVE = re.compile(r"\A#\| (\w+).*\n?")
+# A cell's first lines: `#| name`, or `#| name: text`, which may go on in lines that are indented.
+_DIRECTIVE = re.compile(r"#\| ([\w-]+):?(.*(?:\n#\|  .*)*)\n?")
 _LONG = 40  # lines: a longer definition starts folded
 
 
@@ -24,33 +26,95 @@ def with_outputs(name):
     return notebooks.from_last_run(name) or notebooks.run(name)
 
 
-def _shown(cell):
-    """The cell as a reader sees it, or None. Of the exported cells, only `exports` is shown."""
-    found = _DIRECTIVE.match(cell.source) if cell.cell_type == "code" else None
-    if not found:
+def _directives(source):
+    """The cell's directives with their texts, and its code."""
+    told = {}
+    while found := _DIRECTIVE.match(source):
+        told[found[1]], source = " ".join(found[2].replace("#|", "").split()), source[found.end() :]
+    return told, source
+
+
+def _is_shown(told):
+    return not told.keys() & {"hide", "default_exp", "echo"}
+
+
+def _imports_for(source, shown):
+    """The import statements of a hidden cell that give a name to the shown code."""
+    return "\n".join(
+        ast.get_source_segment(source, node)
+        for node in ast.parse(source).body
+        if isinstance(node, ast.Import | ast.ImportFrom)
+        and any(re.search(rf"\b{(a.asname or a.name).split('.')[0]}\b", shown) for a in node.names)
+    )
+
+
+def _alt_texts(cell, written):
+    """For each image, what the author wrote or, failing that, the figure's own words."""
+    images = [out.data for out in cell.outputs if "image/png" in out.get("data", ())]
+    own = [data.get("text/plain", "") for data in images]
+    has_words = re.compile(f"{notebooks.FIGURE}.").match
+    return [written or (" ".join(text.split()) if has_words(text) else "") for text in own]
+
+
+def _shown(cell, shown):
+    """The cell as a reader sees it, or None. `shown` is all of the page's visible code."""
+    if cell.cell_type != "code":
+        cell.source = re.sub(r"\$\$(.+?)\$\$", _wrapping, cell.source, flags=re.DOTALL)
         return cell
-    cell.source = cell.source[found.end() :]
-    if found[1] == "echo":
-        cell.source = f"#| echo: false\n{cell.source}"
-    elif found[1] != "exports":
-        return None
-    elif cell.source.count("\n") > _LONG:
-        names = re.findall(r"^(?:def|class) (\w+)", cell.source, re.MULTILINE)
-        summary = json.dumps("Code: " + ", ".join(f"`{name}`" for name in names))
-        cell.source = f"#| code-fold: true\n#| code-summary: {summary}\n{cell.source}"
-    return cell
+    (told, code), options = _directives(cell.source), {}
+    if told.keys() & {"hide", "default_exp"}:
+        code, cell.outputs = _imports_for(code, shown), []
+    names = re.findall(r"^(?:def|class) (\w+)", code, re.MULTILINE)
+    if "echo" in told:
+        options["echo"] = False
+    elif names and ("export" in told or ("exports" in told and code.count("\n") > _LONG)):
+        summary = "Code: " + ", ".join(f"`{name}`" for name in names)
+        options |= {"code-fold": True, "code-summary": summary}
+    if (texts := _alt_texts(cell, told.get("fig-alt"))) and all(texts):
+        options["fig-alt"] = texts
+    cell.source = "".join(f"#| {key}: {json.dumps(v)}\n" for key, v in options.items()) + code
+    return cell if code else None
+
+
+def _wrapping(equation):
+    """A row of equations set off by \\qquad, as separate ones, which a narrow page can stack."""
+    parts = equation[1].split(r"\qquad")
+    pairs = [("{", "}"), (r"\left", r"\right"), (r"\begin", r"\end")]
+    if len(parts) == 1 or any(part.count(a) != part.count(b) for part in parts for a, b in pairs):
+        return equation[0]
+    return "[" + " ".join(f"$${part.strip()}$$" for part in parts if part.strip()) + "]{.equations}"
 
 
 def page(notebook, order):
     """Every notebook opens with `# Title` and `> One line`, which become the page's header."""
     heading, *cells = notebook.cells
     title, subtitle, rest = re.fullmatch(r"# (.+)\n\n> (.+)\n*((?s:.*))", heading.source).groups()
+    cells, shown = [nbformat.v4.new_markdown_cell(rest), *cells], visible_code(notebook)
     notebook.cells = [
         nbformat.v4.new_raw_cell(front_matter(title, subtitle, order)),
-        nbformat.v4.new_markdown_cell(rest),
-        *filter(None, map(_shown, cells)),
+        *filter(None, (_shown(cell, shown) for cell in cells)),
     ]
     return without_passing_output(notebook)
+
+
+def visible_code(notebook):
+    cells = (_directives(cell.source) for cell in notebooks.code_cells(notebook))
+    return "\n".join(code for told, code in cells if _is_shown(told))
+
+
+def faults(page):
+    """A line for each image without alt text, and for each table that pandas has cut."""
+    for cell in notebooks.code_cells(page):
+        told, code = _directives(cell.source)
+        where, shown = code.splitlines()[-1], [out.get("data", {}) for out in cell.outputs]
+        if "fig-alt" not in told and any("image/png" in data for data in shown):
+            yield f"a figure has no words; start its cell with `#| fig-alt: ...`: {where}"
+        tables = (data.get("text/html") or data.get("text/plain", "") for data in shown)
+        if any(
+            re.search(r"(?<!\.)\.\.\.</t[dh]>|^\S* +\.\.\. *$", text, re.MULTILINE)
+            for text in tables
+        ):
+            yield f"a table is cut with '...'; show a part of it: {where}"
 
 
 def without_passing_output(notebook):

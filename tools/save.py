@@ -14,5 +14,5 @@ if __name__ == "__main__":
             cell.execution_count = count
         nbformat.write(notebook, notebooks.SOURCE / f"{name}.ipynb")
         if name == "index":  # its one figure is also the README's
-            (figure,) = notebooks.code_cells(notebook)[-1].outputs
+            (figure,) = notebooks.code_cells(notebook)[0].outputs
             (notebooks.SOURCE / "network.png").write_bytes(b64decode(figure.data["image/png"]))
