@@ -272,21 +272,22 @@ def load_cnp(*, instruments: Sequence[str] = _CNP_SELF_REPORT) -> Bunch:
     -------
     Bunch
         `study`, `frame` and `answers` (the items, without computed scores), `participants`
-        (diagnosis, age, scanner), `credit` and `licence`. Also `anatomical` (by person) and
-        `functional` (by person and task), MRIQC's whole-brain and image-quality measures, which
-        are None, with a warning, if their files cannot be had.
+        (diagnosis, age, scanner), `files` (the path of each instrument's whole table), `credit`
+        and `licence`. Also `anatomical` (by person) and `functional` (by person and task), MRIQC's
+        whole-brain and image-quality measures, which are None, with a warning, if their files
+        cannot be had.
     """
-    paths = []
+    paths = {}
     for name in [instruments] if isinstance(instruments, str) else instruments:
         files = [f"cnp/phenotype/{name}.{ending}" for ending in ("json", "tsv")]
         if files[0] not in registry().index:
             raise ValueError(f"The CNP study has no instrument {name!r}.")
         get = fetch if all(map(local_file, files)) else download  # the two must lie together
-        paths.append([get(file) for file in files][1])
+        paths[name] = [get(file) for file in files][1]
     people = pd.read_csv(fetch("cnp/participants.tsv"), sep="\t", index_col=0)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", StudyWarning)
-        study = read_study(paths)
+        study = read_study(list(paths.values()))
     study = study.select(columns=(study.columns["type"] != "ignore").to_numpy())
     study = study.with_data(study.data.reindex(people.index))
     return Bunch(
@@ -294,6 +295,7 @@ def load_cnp(*, instruments: Sequence[str] = _CNP_SELF_REPORT) -> Bunch:
         frame=study.data,
         answers=study.data,
         participants=people,
+        files=paths,
         anatomical=_mriqc("T1w", r"(?P<participant_id>sub-\d+)"),
         functional=_mriqc("bold", r"(?P<participant_id>sub-\d+)_task-(?P<task>[a-z]+)"),
         credit="Poldrack et al. (Scientific Data 2016), OpenNeuro ds000030. MRIQC was run by the "
