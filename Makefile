@@ -38,7 +38,8 @@ demo: $(VENV)/.demo
 
 # The notebooks' shell commands, such as `mindmodels fit`, are found through PATH. Containers run as root.
 lab: $(VENV)/.lab
-	PATH="$(abspath $(BIN)):$$PATH" jupyter lab --ip=127.0.0.1 --allow-root --notebook-dir=. nbs/tour.ipynb
+	PATH="$(abspath $(BIN)):$$PATH" jupyter lab --ip=127.0.0.1 --allow-root \
+		--LabApp.default_url=/lab/tree/nbs/tour.ipynb
 
 test: $(VENV)/.dev
 	$(BIN)/ruff check
