@@ -14,10 +14,13 @@ from tools.notebooks import ROOT
 
 COMPONENTS = {"bmf", "precision", "ftm", "multilabel", "projection", "cca"}
 ORDER = (
-    "core data bmf precision ftm multilabel projection cca joint analysis viz datasets cli".split()
-)
+    "core data bmf precision ftm multilabel projection cca "
+    "sampler posterior joint analysis viz datasets cli"
+).split()
 ESTIMATORS = [
     mm.JointModel,
+    mm.bmf.ProbitBMF,
+    mm.precision.SparsePrecision,
     mm.FocusedTopicModel,
     mm.MultilabelClassifier,
     mm.ProjectionRegressor,
