@@ -24,6 +24,7 @@ from mindmodels.joint import (
     _network,
     _new_items,
     _presenting,
+    _scales,
     _scores,
     _sharing,
     _structure,
@@ -159,6 +160,7 @@ class JointModel(Summarised, Storable, BaseEstimator):
     scores = _scores.scores
     loadings = _scores.loadings
     component_correlations = _scores.component_correlations
+    scales = _scales.scales
     covariate_effects = _effects.covariate_effects
     explained_variance_ratio_ = property(_structure.explained_variance_ratio_)
     rank_spectrum = _structure.rank_spectrum
