@@ -14,7 +14,7 @@ import pandas as pd
 from ..core._normal import Floats
 from ._effects import effect_units
 from ._keyed_fit import KeyedFit, Named
-from ..posterior._anchoring import anchored, differs, linked, purified
+from ..posterior._anchoring import anchored, differs, linked
 from ..posterior._intervals import central
 from ..posterior._moments import whitening
 
@@ -123,8 +123,7 @@ def compare(self: Named, other: Named, *, level: float = 0.95) -> pd.DataFrame:
         correlations=second.correlations[:, columns[:, None], columns],
         uniqueness=second.uniqueness[:, rows],
     )
-    anchors = purified(lambda kept: linked(first, second, kept)[0].sum(axis=2), pattern)
-    differences, ratios = linked(first, second, anchors)
+    differences, ratios = linked(first, second, pattern)
     signs = here.key.to_numpy()
     draws = differences[:, *here.places] * signs
     table = pd.DataFrame({"difference": draws.mean(axis=0)}, here.key.index)

@@ -16,7 +16,6 @@ from ..bmf._ordinal import OrdinalLink
 from ..core._normal import Floats
 from ..data._columns import listing
 from ._keyed_fit import KeyedFit, Named
-from ..posterior._axes import matrix_root
 from ..posterior._intervals import central
 from ..posterior._reliability import simulated_levels
 
@@ -181,9 +180,11 @@ def sum_scores(self: Named, scale: Hashable, *, level: float = 0.95) -> pd.DataF
         return pd.Series(counts / size, values)
 
     rng, found = np.random.default_rng(keyed.fit.posterior.seed), [shares(levels)]
-    for d, correlations in enumerate(draws.models.correlations):
-        traits = matrix_root(correlations) @ rng.standard_normal((len(correlations), size))
-        found.append(shares(simulated_levels(draws, d, own, traits, rng)))
+    height = len(keyed.scales) + len(draws.links[0].style_covariance) + draws.shifts.shape[2]
+    for d in range(len(draws.links)):
+        found.append(
+            shares(simulated_levels(draws, d, own, rng.standard_normal((height, size)), rng))
+        )
     table = pd.concat(found, axis=1).fillna(0).sort_index().rename_axis("sum")
     observed, predicted = table.iloc[:, 0], table.to_numpy().T[1:]
     summary = pd.DataFrame(_summary(predicted, "predicted", level), table.index)

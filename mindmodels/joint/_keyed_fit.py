@@ -7,7 +7,7 @@ __all__ = ['Named', 'KeyedFit', 'keyed_fit', 'KeyWarning', 'doubts', 'warn_of_do
 
 # %% ../../nbs/joint/41_keyed_fit.ipynb #d9a056f0
 import warnings
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -23,7 +23,8 @@ from ..data._described import described, level_codes
 from ._fit import Fit, interval_table
 from ._keys import signed_key
 from ..posterior._intervals import central
-from ..posterior._moments import sample_correlations
+from ..posterior._moments import population_shares, samples
+from ..posterior._reliability import observed_alphas
 from ..posterior._scale_draws import ScaleDraws, scale_draws
 
 # %% ../../nbs/joint/41_keyed_fit.ipynb #be51d589
@@ -37,7 +38,9 @@ class KeyedFit:
     fit: Fit
     key: pd.Series  # a sign for each (scale, item)
     items: pd.Index  # in the order of the arrays
+    codes: list[Floats]  # what the levels of the ordinal ones are worth
     draws: ScaleDraws
+    alphas: list[Floats]  # from the answers in each draw; none in a shared model
 
     @cached_property
     def scales(self) -> pd.Index:
@@ -47,12 +50,6 @@ class KeyedFit:
     def places(self) -> tuple[np.ndarray, np.ndarray]:
         """The column and the scale of each entry of the key."""
         return _places(self.key, self.items)
-
-    @cached_property
-    def codes(self) -> list[Floats]:
-        """What the levels of the key's ordinal items are worth."""
-        codes = level_codes(self.fit.study)
-        return [codes[j] for j in self.draws.chosen[: self.draws.n_ordinal]]
 
     @cached_property
     def for_scoring(self) -> ScaleDraws:
@@ -93,15 +90,23 @@ def keyed_fit(fit: Fit, key: Any) -> KeyedFit:
     signs[_places(key, names[is_used])] = key
 
     posterior = fit.posterior.thinned(int(np.clip(8e6 / len(chosen) ** 2, 200, 600)))
-    rng, samples = np.random.default_rng(posterior.seed), None
-    if fit.ends:
-        found = sample_correlations(posterior, fit.table()[0], chosen, rng)
-        samples = tqdm(
+    rng, alphas = np.random.default_rng(posterior.seed), []
+    codes = [own for own, used in zip(level_codes(fit.study), is_used, strict=False) if used]
+
+    def corrected() -> Iterator[Floats]:
+        found = samples(posterior, fit.table()[0], chosen, rng)
+        for sample in tqdm(
             found, "Scales", len(posterior.draws), False, disable=not fit.progress, delay=1
-        )
+        ):
+            alphas.append(
+                observed_alphas(sample, codes, signs, population_shares(posterior.n_people, rng))
+            )
+            yield sample.correlations
+
     with single_threaded_blas():
-        draws = scale_draws(posterior, chosen, signs, samples, rng)
-    return KeyedFit(replace(fit, posterior=posterior), key, names[is_used].rename("item"), draws)
+        draws = scale_draws(posterior, chosen, signs, corrected() if fit.ends else None, rng)
+    items = names[is_used].rename("item")
+    return KeyedFit(replace(fit, posterior=posterior), key, items, codes, draws, alphas)
 
 # %% ../../nbs/joint/41_keyed_fit.ipynb #16521eff
 class KeyWarning(UserWarning):
