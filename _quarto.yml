@@ -26,6 +26,7 @@ website:
           - how-to/convergence.ipynb
           - how-to/pick_a_model.ipynb
           - how-to/new_people.ipynb
+          - how-to/scales.ipynb
           - how-to/scores.ipynb
           - how-to/covariates.ipynb
           - how-to/guards.ipynb
@@ -36,6 +37,7 @@ website:
           - how-to/cluster.ipynb
       - section: Case studies
         contents:
+          - tutorials/validation.ipynb
           - tutorials/senate.ipynb
           - tutorials/questionnaires_and_brains.ipynb
           - tutorials/decoding.ipynb

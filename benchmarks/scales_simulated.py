@@ -62,7 +62,10 @@ def ours(table, rng):
 def judged(table, truth):
     """Of a table whose columns are the estimate and the interval: the share held, and the error."""
     value, lower, upper = np.asarray(table, float).T
-    return {"held": np.mean((lower <= truth) & (truth <= upper)), "error": np.mean((value - truth) ** 2)}
+    return {
+        "held": np.mean((lower <= truth) & (truth <= upper)),
+        "error": np.mean((value - truth) ** 2),
+    }
 
 
 def both(loadings, correlations, effects):
@@ -87,8 +90,12 @@ def our_results(scales, biased, traits, alpha, omega):
     events = {
         "finds the biased item": flags[biased].any() if biased.any() else np.nan,
         "names a fair item": flags[~biased].any(),
-        "gives a proper answer": np.isfinite(tables[0]).all(axis=None) and tables[0]["upper"].max() < 1,
-        **{f"{name} of the true key": value for name, value in scales.fit_indices()["value"].items()},
+        "gives a proper answer": np.isfinite(tables[0]).all(axis=None)
+        and tables[0]["upper"].max() < 1,
+        **{
+            f"{name} of the true key": value
+            for name, value in scales.fit_indices()["value"].items()
+        },
     }
     return quantities, events
 
@@ -129,12 +136,22 @@ def main():
         for name in mine[0]:
             row = {"people": n_people, "studies": n_studies, "quantity": name}
             coverage.append(row | summary([own[name]["held"] for own in mine], "coverage"))
-            if pairs := [(a[name], b[name]) for a, b in zip(mine, theirs, strict=True) if name in b]:
+            if pairs := [
+                (a[name], b[name]) for a, b in zip(mine, theirs, strict=True) if name in b
+            ]:
                 coverage[-1] |= summary([b["held"] for _, b in pairs], "lavaan")
                 squares = np.array([(a["error"], b["error"]) for a, b in pairs])
                 rmse = np.sqrt(squares.mean(axis=0))
                 se = pd.Series(squares[:, 0] - squares[:, 1]).sem() / rmse.sum()
-                error.append(row | {"studies": len(pairs), "rmse": rmse[0], "lavaan": rmse[1], "difference_se": se})
+                error.append(
+                    row
+                    | {
+                        "studies": len(pairs),
+                        "rmse": rmse[0],
+                        "lavaan": rmse[1],
+                        "difference_se": se,
+                    }
+                )
         for name in events[0]:
             row = {"people": n_people, "studies": n_studies, "event": name}
             detection.append(row | summary([own[name] for own in events], "mean"))

@@ -19,17 +19,23 @@ from joblib import parallel_config
 import mindmodels as mm
 from ._options import DESCRIBING, MODEL, READING, given, in_options
 from mindmodels.cli._results import (
+    about_scores,
     check_folder,
     describe,
+    describe_scales,
     has_ids,
+    printable,
+    scores_of,
     write_description,
     write_people,
 )
 from ..core._extras import require
-from ..data._delimited import guarded
+from ..data._delimited import guarded, write_csv
 from ..data._new_people import read_new_people
 from ..data._study import Study
+from ..datasets._files import known_study
 from ..joint._fit import fit_of
+from ..joint._keys import signed_key
 
 # %% ../../nbs/cli/02_commands.ipynb #a0a53ddb
 DESCRIPTION = ["columns.csv", "notes.csv"]
@@ -70,50 +76,78 @@ def _workers(address: str | None) -> Iterator[None]:
         yield
 
 
-def _check_fit_folder(arguments: Namespace, inputs: list[Path]) -> None:
+def _check_fit_folder(arguments: Namespace, names: list[str], inputs: list[Path]) -> None:
     if (arguments.out / CHECKPOINTS[0]).exists() and not (arguments.resume or arguments.force):
         raise FileExistsError(
             f"{arguments.out} holds a run that was stopped. Add --resume to go on with it, or "
             "--force to start afresh."
         )
-    check_folder(arguments.out, RESULTS, arguments.force, inputs)
+    check_folder(arguments.out, names, arguments.force, inputs)
 
 
-def _held_out(arguments: Namespace, model: Any) -> Any:
-    _say(arguments, f"Fitting again with {arguments.held_out:.0%} of the answers hidden")
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", mm.joint.ConvergenceWarning)  # the report says so
-        held_out = mm.analysis.hold_out_cells(
-            model.study_,
-            model,
-            fraction=arguments.held_out,
-            random_state=arguments.seed,
-            checkpoint=arguments.out / CHECKPOINTS[1],
-        )
-    print(f"\nAccuracy on {held_out.n_hidden:,} held-out answers (baseline: item frequencies)")
-    print(held_out.scores.to_string(float_format="{:.3f}".format), flush=True)
-    return held_out
+def _hold_out(arguments: Namespace, study: Study, model: Any, checkpoint: Path) -> Any:
+    options = {"fraction": arguments.held_out, "random_state": arguments.seed}
+    return mm.analysis.hold_out_cells(study, model, checkpoint=checkpoint, **options)
 
 
-def _write_results(arguments: Namespace, model: Any, held_out: Any, title: str) -> None:
+def _print_diagnostics(model: Any) -> None:
+    print(f"\nDiagnostics: the chains {'agree' if model.converged_ else 'have not settled'}")
+    if len(model.diagnostics_):
+        print(model.diagnostics_.rename_axis(None).round(2).to_string(), flush=True)
+
+
+def _runs(arguments: Namespace, study: Study, checkpoint: Path) -> tuple[Any, Any]:
+    """The fitted model, and its test on held-out answers or False."""
+    is_demo, held_out = arguments.command == "demo", False
+    # In a log, a progress bar becomes hundreds of lines.
+    progress = not arguments.quiet and (sys.stderr.isatty() or not is_demo)
+    options = {"n_jobs": arguments.n_jobs, "progress": progress, "random_state": arguments.seed}
+    model, hidden = mm.JointModel(**given(arguments, MODEL), **options), f"{arguments.held_out:.0%}"
+    if is_demo and arguments.held_out:
+        _say(arguments, f"Fitting, with {hidden} of the answers hidden as a test")
+        test = _hold_out(arguments, study, model, checkpoint)
+        _print_diagnostics(test.model)
+        return test.model, test
+    _say(arguments, "Fitting")
+    _print_diagnostics(model.fit(study, checkpoint=checkpoint))
+    if arguments.held_out:
+        _say(arguments, f"Fitting again with {hidden} of the answers hidden")
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", mm.joint.ConvergenceWarning)  # the report says so
+            held_out = _hold_out(arguments, study, model, arguments.out / CHECKPOINTS[1])
+    return model, held_out
+
+# %% ../../nbs/cli/02_commands.ipynb #96e91d01
+def _write_results(
+    arguments: Namespace, study: Study, model: Any, held_out: Any, key: Any, title: str
+) -> None:
     from mindmodels.viz._report import write_report
 
     folder = arguments.out
+    if held_out:
+        print(f"\nAccuracy on {held_out.n_hidden:,} held-out answers (baseline: item frequencies)")
+        print(held_out.scores.to_string(float_format="{:.3f}".format), flush=True)
     _say(arguments, "Writing the results")
     model.save(folder / "model.mm")
-    write_description(model.study_, folder, vars(arguments).get("codebook"))
-    write_people(model, None, folder)
-    graphs = write_report(model, folder / "report.html", held_out, title)
+    write_description(study, folder, vars(arguments).get("codebook"))
+    if scales := None if key is None else model.scales(key):
+        print(f"\nScales\n{describe_scales(scales)}", flush=True)
+    filled = model.impute()
+    if held_out and held_out.model is model:
+        filled = filled.mask(study.data.notna(), study.data)  # the hidden answers are known
+    write_people(filled, scores_of(model, scales, None), folder)
+    graphs = write_report(model, folder / "report.html", held_out, title, scales)
     for name in GRAPHS:
         if name in graphs:
             mm.write_graphml(graphs[name], folder / f"{name}.graphml")
         else:  # one that an earlier fit left would pass for this one's
             (folder / f"{name}.graphml").unlink(missing_ok=True)
     print(f"\nWrote {', '.join(name for name in RESULTS if (folder / name).exists())} in {folder}")
-    print(f"Open {folder / 'report.html'}")
+    print(f"{printable(about_scores(study, scales))}\nOpen {folder / 'report.html'}".lstrip())
 
 
-def _fit_study(arguments: Namespace, study: Study, title: str) -> None:
+def _fit_study(arguments: Namespace, study: Study, key: Any, title: str) -> None:
+    key = None if key is None else signed_key(key, study).reset_index()
     print(in_options(describe(study)), flush=True)
     folder, checkpoint = arguments.out, arguments.out / CHECKPOINTS[0]
     folder.mkdir(parents=True, exist_ok=True)
@@ -122,41 +156,52 @@ def _fit_study(arguments: Namespace, study: Study, title: str) -> None:
             (folder / name).unlink(missing_ok=True)
     elif not checkpoint.exists() and (folder / "model.mm").exists():
         checkpoint = folder / "model.mm"
-    _say(arguments, "Fitting")
-    options = {"n_jobs": arguments.n_jobs, "progress": not arguments.quiet}
-    model = mm.JointModel(**given(arguments, MODEL), **options, random_state=arguments.seed)
     with _workers(arguments.scheduler):
-        model.fit(study, checkpoint=checkpoint)
-        print(f"\nDiagnostics: the chains {'agree' if model.converged_ else 'have not settled'}")
-        if len(model.diagnostics_):
-            print(model.diagnostics_.rename_axis(None).round(2).to_string(), flush=True)
-        held_out = bool(arguments.held_out) and _held_out(arguments, model)
-    _write_results(arguments, model, held_out, title)
+        model, held_out = _runs(arguments, study, checkpoint)
+    _write_results(arguments, study, model, held_out, key, title)
     for name in CHECKPOINTS:
         for path in folder.glob(f"{name}*"):  # with any half-written one that a kill left
             path.unlink()
 
 
+def _inputs(arguments: Namespace) -> list[Path]:
+    return [*arguments.files, *filter(None, [arguments.key])]
+
+
 def fit(arguments: Namespace) -> None:
     """Fit the user's files."""
-    _check_fit_folder(arguments, arguments.files)
+    _check_fit_folder(arguments, RESULTS, _inputs(arguments))
     study = mm.read_study(arguments.files, **given(arguments, READING, DESCRIBING))
     names = ", ".join(path.resolve().name for path in arguments.files)
-    _fit_study(arguments, study, f"A joint model of {names}")
+    _fit_study(arguments, study, arguments.key, f"A joint model of {names}")
 
-
+# %% ../../nbs/cli/02_commands.ipynb #fdd3966e
 def demo(arguments: Namespace) -> None:
-    """Fit the bfi data."""
-    _check_fit_folder(arguments, [])
+    """Fit the bfi data, with its key."""
+    _check_fit_folder(arguments, [*RESULTS, "key.csv"], [])
     bfi = mm.datasets.load_bfi()
     print(f"Data: {bfi.credit}\n")
-    _fit_study(arguments, bfi.study, "Personality in 2,800 people: the bfi data")
+    about, genders = (
+        bfi.study.columns.loc[bfi.answers.columns],
+        bfi.study.columns.at["gender", "labels"],
+    )
+    study = known_study(
+        bfi.frame.assign(gender=bfi.frame["gender"].map(genders)),
+        types=dict.fromkeys(bfi.answers, "ordinal")
+        | {"gender": "covariate", "age": "covariate", "education": "ignore"},
+        levels={"gender": list(genders.values())},
+        labels=about["labels"].to_dict(),
+        questionnaires=about["questionnaire"].to_dict(),
+        wording=about["wording"].to_dict(),
+    )
+    _fit_study(arguments, study, bfi.dictionary, "Personality in 2,800 people: the bfi data")
+    write_csv(signed_key(bfi.dictionary, study).to_frame(), arguments.out / "key.csv")
 
 # %% ../../nbs/cli/02_commands.ipynb #9427cf94
 def predict(arguments: Namespace) -> None:
     """Score new people with a saved model."""
     if arguments.out:
-        check_folder(arguments.out, PEOPLE, arguments.force, arguments.files)
+        check_folder(arguments.out, PEOPLE, arguments.force, _inputs(arguments))
     model = mm.load(arguments.model / "model.mm" if arguments.model.is_dir() else arguments.model)
     if not isinstance(model, mm.JointModel):
         raise ValueError(
@@ -166,10 +211,13 @@ def predict(arguments: Namespace) -> None:
     fit_of(model)  # refuses an unfinished run
     model.set_params(n_jobs=arguments.n_jobs, progress=not arguments.quiet)
     new = read_new_people(model.study_, arguments.files, **given(arguments, READING))
+    scales = None if arguments.key is None else model.scales(arguments.key)
+    scores = scores_of(model, scales, new)
     if arguments.out:
         arguments.out.mkdir(parents=True, exist_ok=True)
-        write_people(model, new, arguments.out)
+        write_people(model.impute(new), scores, arguments.out)
         print(f"Wrote {' and '.join(PEOPLE)} for {len(new):,} people in {arguments.out}")
     else:
-        scores = guarded(model.transform(new, adjusted=True).round(5))
-        print(scores.to_csv(index=has_ids(new), lineterminator="\n"), end="")
+        print(guarded(scores).to_csv(index=has_ids(new), lineterminator="\n"), end="")
+    if note := about_scores(model.study_, scales):
+        print(printable(note), file=sys.stdout if arguments.out else sys.stderr)

@@ -99,12 +99,17 @@ def _add_files(command: ArgumentParser, table: dict[str, dict[str, Any]]) -> Non
     group.add_argument("--no-id", action="store_true", help="read no participant ids")
 
 
-def _add_fitting(command: ArgumentParser) -> None:
+def _add_key(command: ArgumentParser) -> None:
+    text = "a scoring key with the columns item, scale and sign; scores are then for its scales"
+    command.add_argument("--key", type=Path, metavar="FILE", help=text)
+
+
+def _add_fitting(command: ArgumentParser, hidden_from: str, share: float) -> None:
     group = command.add_argument_group("fitting")
     _add(group, MODEL)
     group.add_argument("--seed", type=int, default=0, help="fixes every result (default: 0)")
-    text = "the share hidden from a second fit, to test it; 0 for no test (default: 0.2)"
-    group.add_argument("--held-out", type=_fraction, default=0.2, metavar="SHARE", help=text)
+    text = f"the share hidden from {hidden_from}, to test it; 0 for no test (default: {share})"
+    group.add_argument("--held-out", type=_fraction, default=share, metavar="SHARE", help=text)
     text = "go on with the run in DIR; with --force and more --n-draws, extend a finished one"
     group.add_argument("--resume", action="store_true", help=text)
     group.add_argument("--scheduler", metavar="ADDRESS", help="run the chains on a Dask cluster")
@@ -127,15 +132,18 @@ def make_parser() -> ArgumentParser:
         one.add_argument("--traceback", action="store_true", help="show where an error arose")
         return one
 
-    _add_fitting(command("demo", "fit 2,800 people's personality items", default="demo-output"))
+    demo = command("demo", "fit 2,800 people's personality items", default="demo-output")
+    _add_fitting(demo, "the fit", 0.03)
     _add_files(command("read", "show how files are read, without fitting"), DESCRIBING | READING)
     fit = command("fit", "fit a study: filled gaps, scores and a report", required=True)
     _add_files(fit, DESCRIBING | READING)
-    _add_fitting(fit)
+    _add_key(fit)
+    _add_fitting(fit, "a second fit", 0.2)
     text = "where results go (default: print the scores)"
     predict = command("predict", "score new people, and fill their gaps", help=text)
     predict.add_argument("model", type=Path, metavar="MODEL", help="a model.mm, or its folder")
     _add_files(predict, READING)
+    _add_key(predict)
     return parser
 
 # %% ../../nbs/cli/00_options.ipynb #42871f08

@@ -165,6 +165,9 @@ def _from_mapping(key: Mapping[Any, Any]) -> list[Entry]:
 
 
 def _entries(key: Any, study: Study) -> list[Entry]:
+    key = (
+        getattr(key, "key", key) if not isinstance(key, pd.DataFrame | pd.Series) else key
+    )  # Scales
     if isinstance(key, str) and key in set(study.columns["questionnaire"]):
         key = [key]
     if key is None or isinstance(key, list | tuple):

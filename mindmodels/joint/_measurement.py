@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ._keyed_fit import KeyedFit, Named
-from ..posterior._intervals import central, tails
+from ..posterior._intervals import tails
 from ..posterior._misfit import degrees_of_freedom, fit_index_draws, residual_draws
 from ..posterior._moments import whitening
 from ..posterior._reliability import reliabilities
@@ -108,13 +108,13 @@ def fit_indices(self: Named, *, level: float = 0.95) -> pd.DataFrame:
     """
     keyed: KeyedFit = self._keyed
     keyed.fit.need_people("A test of fit needs the fitted people and")
-    draws = keyed.draws
+    draws, n_people = keyed.draws, keyed.fit.posterior.n_people
     if degrees_of_freedom(draws.signs != 0) < 1:
         raise ValueError(
             "This key has as many parameters as correlations, so its fit cannot be tested."
         )
-    found = pd.DataFrame(fit_index_draws(draws.matrices, draws.models, draws.signs))
-    if keyed.fit.posterior.n_people < 4 * len(keyed.items):
+    found = pd.DataFrame(fit_index_draws(draws.matrices, draws.models, draws.signs, n_people))
+    if n_people < 4 * len(keyed.items):
         found = found[["srmr"]]
     table = keyed.table(found.to_numpy(), "value", level, found.columns.rename("index"))
     return table.assign(value=found.median())
@@ -133,13 +133,14 @@ def residuals(self: Named, *, level: float = 0.95) -> pd.DataFrame:
     Returns
     -------
     DataFrame
-        Indexed by item and other, each pair once: ``residual``, ``lower`` and ``upper``.
+        Indexed by item and other, each pair once: ``residual``, ``sd``, ``lower``, ``upper``, ``rhat``.
     """
     keyed: KeyedFit = self._keyed
     keyed.fit.need_people("Residuals need the fitted people and")
     draws = residual_draws(keyed.draws.matrices, keyed.draws.models)
-    parts = draws.mean(axis=0, dtype=float), *central(draws, level)
-    table = pd.DataFrame(
-        np.transpose(parts), _pairs(keyed.items, "item"), ["residual", "lower", "upper"]
+    pairs = _pairs(keyed.items, "item")
+    runs = [slice(first, first + 5000) for first in range(0, len(pairs), 5000)]  # to spare memory
+    table = pd.concat(
+        [keyed.table(draws[:, own].astype(float), "residual", level, pairs[own]) for own in runs]
     )
     return table.sort_values("residual", key=abs, ascending=False)

@@ -60,12 +60,21 @@ def to_datatree(self: Model) -> Any:
     return xr.DataTree.from_dict({"posterior": watched_draws(self)})
 
 # %% ../../nbs/joint/19_presenting.ipynb #5446d963
-def report(self: Model, path: StrPath, *, held_out: Any = True, title: str | None = None) -> None:
+def report(
+    self: Model,
+    path: StrPath,
+    *,
+    held_out: Any = True,
+    title: str | None = None,
+    scales: Any = None,
+    n_components: int | None = None,
+    rotation: str | None = "varimax",
+) -> None:
     """Write one self-contained HTML page about the fit, for someone who did not run it.
 
-    It shows what was read, convergence, held-out accuracy and calibration, components, both
-    kinds of network, groups with their topics, and a methods paragraph. It holds nobody's
-    answers or scores, though the study's notes, which it lists, can name ids and odd values.
+    It shows named scales or components, what was read, convergence, held-out accuracy and
+    calibration, both kinds of network, groups with their topics, and a methods paragraph. It holds
+    nobody's answers or scores, though the study's notes, which it lists, can name ids and odd values.
 
     Parameters
     ----------
@@ -76,8 +85,15 @@ def report(self: Model, path: StrPath, *, held_out: Any = True, title: str | Non
         `fit` did. Give the result of `analysis.hold_out_cells` to use that, or False for none.
     title : str, optional
         The heading of the page.
+    scales : key, optional
+        A scoring key in any form that `scales` takes. The page then leads with those scales.
+    n_components : int, optional
+        How many components to show. By default, up to six large ones, or none beside a key.
+    rotation : {"varimax", "promax"} or None
+        How to turn them, if there are several.
     """
     from mindmodels.viz._report import write_report
 
     fit_of(self).need_people("A report needs the fitted people and")
-    write_report(self, path, held_out, title)
+    named = None if scales is None else self.scales(scales)
+    write_report(self, path, held_out, title, named, n_components, rotation)

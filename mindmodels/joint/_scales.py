@@ -12,7 +12,7 @@ import pandas as pd
 
 from . import _differences, _items, _measurement, _scale_scores
 from ._fit import Model, fit_of
-from ._keyed_fit import KeyedFit, keyed_fit, warn_of_doubts
+from ._keyed_fit import KeyedFit, doubts, keyed_fit, warn_of_doubts
 
 # %% ../../nbs/joint/46_scales.ipynb #9889522c
 class Scales:
@@ -50,6 +50,11 @@ class Scales:
         """The key as it was understood, by scale and item: ``sign`` and ``wording``."""
         key, wording = self._keyed.key, self._keyed.fit.study.columns["wording"]
         return key.to_frame().assign(wording=[wording.at[item] for _, item in key.index])
+
+    @property
+    def doubts(self) -> list[str]:
+        """What the answers say against the key, as each `KeyWarning` put it."""
+        return doubts(self._keyed)
 
     def __repr__(self) -> str:
         sizes = self._keyed.key.groupby("scale", sort=False).size()

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..core._normal import Floats
 from ._confirmatory import FactorModels, batches, project
+from ._moments import prior_worth
 
 # %% ../../nbs/posterior/26_misfit.ipynb #6ef32703
 def residual_draws(matrices: Floats, models: FactorModels) -> Floats:
@@ -36,13 +37,18 @@ def degrees_of_freedom(pattern: np.ndarray) -> int:
     return int(size * (size - 1) - n_scales * (n_scales - 1)) // 2 - int(counts[counts > 1].sum())
 
 # %% ../../nbs/posterior/26_misfit.ipynb #820102ea
-def fit_index_draws(matrices: Floats, models: FactorModels, signs: np.ndarray) -> dict[str, Floats]:
+def fit_index_draws(
+    matrices: Floats, models: FactorModels, signs: np.ndarray, n_people: float
+) -> dict[str, Floats]:
     """Draws of each index. The key must leave at least one degree of freedom."""
     mean, size = matrices.mean(axis=0, dtype=float)[None], len(signs)
     distances = _distances(matrices, models)
     noise = distances.mean(axis=1, keepdims=True) - _distances(mean, project(mean, signs))
-    squares, F, baseline = (distances - 2 * noise).clip(0)
-    share, free = F / np.maximum(np.maximum(baseline, F), 1e-12), degrees_of_freedom(signs != 0)
+    free = degrees_of_freedom(signs != 0)
+    unknown = max(noise[1, 0] * n_people / free - 1, 0)
+    kept = 1 / (1 + unknown * prior_worth(size) / n_people)
+    squares, F, baseline = (distances - (1 + kept**2) * noise).clip(0)
+    share = F / np.maximum(np.maximum(baseline, F), 1e-12)
     return {
         "srmr": np.sqrt(squares),
         "rmsea": np.sqrt(F / free),

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['whitening', 'implied', 'unit_diagonal', 'hidden_bounds', 'population_moments', 'population_shares', 'uniform_singles',
-           'Sample', 'samples']
+           'prior_worth', 'Sample', 'samples']
 
 # %% ../../nbs/posterior/22_moments.ipynb #da0c0a85
 from collections.abc import Iterator
@@ -111,6 +111,11 @@ def _styles(people: People) -> np.ndarray:
 _WARMUP, _LAST_WORTH = 20, 2
 
 
+def prior_worth(n_columns: int) -> int:
+    """As how many people the model's correlations count."""
+    return n_columns + 2
+
+
 @dataclass(frozen=True)
 class Sample:
     """The fitted people in one draw."""
@@ -129,7 +134,7 @@ def samples(
     white, n_scans = whitening(posterior.draws[0]), _n_scans(table, chosen)
     styles = iter(np.hstack(map_people(_styles, posterior, table, fitted=True, n_jobs=1)))
     z = np.vstack([np.zeros((len(chosen), len(table))), (table.design[:, 1:] @ white).T])
-    z, worth = z.astype(Single, order="C"), len(z) + 2
+    z, worth = z.astype(Single, order="C"), prior_worth(len(z))
     for draws in posterior.chains:
         precision = np.linalg.inv(implied(draws[0], chosen, white)[2])
         for number, draw in enumerate(draws):

@@ -24,7 +24,9 @@ from ..joint._from_study import latent_items
 from ..joint._model import JointModel
 from ..joint._network import MAX_COLUMNS
 from ..posterior._components import n_leading
+from ..posterior._rotation import ROTATIONS
 from ._drawings import draw
+from ._scale_findings import unsettled
 
 # %% ../../nbs/viz/21_findings.ipynb #bf381669
 Section = dict[str, Any]
@@ -78,13 +80,15 @@ def reading(study: Study) -> Section:
     }
 
 # %% ../../nbs/viz/21_findings.ipynb #aa6ff04f
-def components(model: JointModel) -> list[Section]:
-    """The leading components under varimax: their top loadings, and how sure the scores are."""
+def components(
+    model: JointModel, n_components: int | None = None, rotation: str | None = "varimax"
+) -> list[Section]:
+    """The leading components: their top loadings, and how sure the scores are."""
     shares, data = model.explained_variance_ratio_, model.study_.data
-    count = n_leading(fit_of(model).axes)
-    if not count:
+    if n_components is None and not (n_components := n_leading(fit_of(model).axes)):
         return []
-    options: Any = {"n_components": count, "rotation": "varimax" if count > 1 else None}
+    count, is_plain = n_components, n_components == 1 and rotation in ROTATIONS
+    options: Any = {"n_components": count, "rotation": None if is_plain else rotation}
     some = None if len(data) <= 5000 else data.iloc[:: len(data) // 500]
     loadings, scores = model.loadings(**options), model.scores(some, **options, adjusted=True)
     wording, found = _wording(model.study_), []
@@ -117,7 +121,7 @@ def effects(model: JointModel) -> Section:
         clear = own[own["differs"]].sort_values("effect", key=abs, ascending=False)
         sizes = {"n_clear": len(clear), "n_columns": len(own)}
         found.append({"name": name, "rows": _rows(clear[:6], wording), **sizes})
-    return {"covariates": found}
+    return {"covariates": found, "unsettled": unsettled({"effects": table})}
 
 # %% ../../nbs/viz/21_findings.ipynb #bce8ac5b
 def shorter(model: JointModel) -> Section:

@@ -24,10 +24,13 @@ from ..core._storage import StrPath, written_whole
 from ..joint._convergence import LEAST_ESS, RHAT_LIMIT, ConvergenceWarning, shortfall
 from ..joint._fit import fit_of
 from ..joint._model import JointModel
+from ..joint._scales import Scales
 from ..posterior._graphs import has_own_graphs
 from . import _findings as findings
 from ._checks import plot_calibration, plot_traces
 from ._drawings import WIDTH
+from ._scale_findings import named_scales
+from ._scales import plot_residuals
 
 # %% ../../nbs/viz/22_report.ipynb #6db01da1
 def _image(plot: Callable[..., Any], size: tuple[float, float]) -> str:
@@ -92,11 +95,26 @@ def _accuracy(held_out: HeldOut) -> findings.Section:
     return section
 
 
+def _scales(scales: Scales, model: JointModel) -> findings.Section:
+    section = named_scales(scales, len(fit_of(model).standards) > 0)
+    if section["rows"]["residuals"]:
+        section["map"] = _image(partial(plot_residuals, scales), (6, 5))
+    return section
+
+
 def write_report(
-    model: JointModel, path: StrPath, held_out: HeldOut | bool, title: str | None
+    model: JointModel,
+    path: StrPath,
+    held_out: HeldOut | bool,
+    title: str | None,
+    scales: Scales | None = None,
+    n_components: int | None = None,
+    rotation: str | None = "varimax",
 ) -> dict[str, Any]:
     """What `JointModel.report` does. Returns the graphs that it drew, by name."""
-    with written_whole(path) as file:  # first, so that a bad path costs no waiting
+    with written_whole(path) as file:  # first, so that a bad path or option costs no waiting
+        has_components = scales is None or n_components is not None
+        components = findings.components(model, n_components, rotation) if has_components else None
         tested = _held_out(model, held_out)
         graphs, network = findings.feature_graphs(model), findings.largest_network(model)
         groupings = [findings.grouping(model, axis, graph) for axis, graph in graphs.items()]
@@ -118,9 +136,11 @@ def write_report(
             diagnostics=model.diagnostics_.to_dict("index"),
             traces=_image(partial(plot_traces, model), (7, 2.2)),
             reading=findings.reading(model.study_),
-            accuracy=tested and _accuracy(tested),
-            components=findings.components(model),
-            effects=findings.effects(model),
+            accuracy=tested and _accuracy(tested) | {"is_own": tested.model is model},
+            scales=scales and _scales(scales, model),
+            components=components,
+            rotation=rotation,
+            effects=findings.effects(model) if has_components else {},
             shorter=findings.shorter(model),
             groupings=groupings,
             links=network and findings.links(network, groups),
