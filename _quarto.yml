@@ -28,6 +28,7 @@ website:
           - how-to/new_people.ipynb
           - how-to/scores.ipynb
           - how-to/covariates.ipynb
+          - how-to/styles.ipynb
           - how-to/guards.ipynb
           - how-to/imputation.ipynb
           - how-to/short_forms.ipynb

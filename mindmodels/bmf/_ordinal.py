@@ -176,6 +176,14 @@ class OrdinalLink:
         """The lower bounds of the hidden variables, stacked on the upper ones."""
         return _bounds(np.ascontiguousarray(levels), *self.for_kernels(styles))
 
+    def relative_span(self, styles: Floats) -> Floats:
+        """Each person's total width of the levels that styles act on, over that with no style."""
+        items, levels = np.nonzero(self.widths * (self.slots >= 0)[:, None])
+        totals = np.bincount(
+            self.slots[items] + levels, self.widths[items, levels], styles.shape[1]
+        )
+        return np.exp(styles) @ totals / totals.sum()
+
     def draw_latent(
         self, levels: Levels, means: Singles, styles: Floats, streams: RowStreams, out: Singles
     ) -> None:

@@ -6,6 +6,7 @@
 __all__ = ['New', 'Result', 'Model', 'Fit', 'fit_of', 'interval_table']
 
 # %% ../../nbs/joint/03_fit.ipynb #5d0bc522
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias, TypeVar
@@ -56,11 +57,15 @@ class Fit:
                 "score, predict and impute new people: give it their table."
             )
 
+    def labelled(self, new: Any) -> Any:
+        """New people as a frame or a study, with the fitted names if theirs are only positions."""
+        return new if isinstance(new, Study | None) else _named(new, self.study.columns.index)
+
     def table(self, new: New = None) -> tuple[Table, pd.Index]:
         """The fitted people or new ones on the sampler's scale, and their labels."""
         if new is None:
             self.need_people()
-        encoded, posterior = encode(self.study, new, self.standards), self.posterior
+        encoded, posterior = encode(self.study, self.labelled(new), self.standards), self.posterior
         if not len(encoded.index):
             raise ValueError("The table of new people has no rows.")
         encoded = encoded if new is None else without_far_values(encoded, posterior.links)
@@ -84,6 +89,29 @@ class Fit:
             "progress": self.progress,
         }
         return map_people(function, self.posterior, table, fitted=new is None, **options), index
+
+
+def _named(new: Any, names: pd.Index) -> pd.DataFrame:
+    """An array stands for all the fitted columns, in order, as does any table after an array's fit."""
+    if not isinstance(new, pd.DataFrame):
+        rows = np.asarray(new, object if isinstance(new, list | tuple) else None)
+        if rows.ndim != 2:
+            raise (ValueError if rows.ndim else TypeError)(
+                "New people come as a DataFrame, a Study or a dense array of people by columns, not "
+                f"this {type(new).__name__}. Reshape your data if it is one person's row."
+            )
+        if rows.shape[1] != len(names) and not hasattr(new, "columns"):
+            raise ValueError(
+                f"X has {rows.shape[1]} features, but JointModel is expecting {len(names)} features "
+                "as input. To give only some of the columns, name them in a DataFrame."
+            )
+        new = pd.DataFrame(rows, columns=getattr(new, "columns", names)).infer_objects()
+    if names.equals(pd.RangeIndex(new.shape[1])) and all(isinstance(name, str) for name in new):
+        warnings.warn(
+            "The model was fitted without names, so columns are taken in order.", stacklevel=2
+        )
+        return new.set_axis(names, axis=1)
+    return new
 
 
 def _salt(index: pd.Index) -> np.ndarray:

@@ -9,7 +9,7 @@ __all__ = ['JointModel']
 from typing import Any
 
 import pandas as pd
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, TransformerMixin
 
 from ..core._display import Summarised
 from ..core._random import RandomState
@@ -23,7 +23,9 @@ from mindmodels.joint import (
     _graphs,
     _network,
     _new_items,
+    _people,
     _presenting,
+    _scikit_learn,
     _scores,
     _sharing,
     _structure,
@@ -33,7 +35,7 @@ from ._checkpoints import Run
 from ._fit import Fit, fit_of
 
 # %% ../../nbs/joint/20_model.ipynb #57f8a0c8
-class JointModel(Summarised, Storable, BaseEstimator):
+class JointModel(Summarised, Storable, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """One Bayesian model of ordinal, categorical and real columns, with gaps.
 
     People, items and measures each have binary features, which meet through a low-rank core.
@@ -145,12 +147,12 @@ class JointModel(Summarised, Storable, BaseEstimator):
     extend = _fitting.extend
     save = _sharing.save
 
-    impute = _answers.impute
-    predict = _answers.predict
+    impute = _scikit_learn.labelling_arrays(_answers.impute)
+    predict = _scikit_learn.labelling_arrays(_answers.predict)
     predict_proba = _answers.predict_proba
     predict_mean = _answers.predict_mean
     predict_interval = _answers.predict_interval
-    sample = _answers.sample
+    sample = _scikit_learn.labelling_arrays(_answers.sample)
     imputations = _answers.imputations
     predict_from_wording = _new_items.predict_from_wording
 
@@ -164,6 +166,9 @@ class JointModel(Summarised, Storable, BaseEstimator):
     rank_spectrum = _structure.rank_spectrum
     feature_map = _structure.feature_map
 
+    response_styles = _people.response_styles
+    person_fit = _people.person_fit
+
     network = _network.network
     graph = _graphs.graph
     partial_correlations = _graphs.partial_correlations
@@ -171,6 +176,12 @@ class JointModel(Summarised, Storable, BaseEstimator):
     topic_items = _topics.topic_items
     topic_shares = _topics.topic_shares
     topic_summary_ = property(_topics.topic_summary_)
+
+    score = _scikit_learn.score
+    set_output = _scikit_learn.set_output
+    get_feature_names_out = _scikit_learn.get_feature_names_out
+    n_features_in_ = property(_scikit_learn.n_features_in_)
+    feature_names_in_ = property(_scikit_learn.feature_names_in_)
 
     report = _presenting.report
     to_datatree = _presenting.to_datatree
@@ -195,6 +206,11 @@ class JointModel(Summarised, Storable, BaseEstimator):
     def seed_(self) -> int | None:
         """The `random_state` that repeats the fit, also if none was given."""
         return fit_of(self).seed
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_fit")

@@ -13,6 +13,7 @@ from ..data._described import described
 from ._convergence import disagreement
 from ._fit import Model, fit_of
 from ..posterior._diagnostics import quick_traces, slow_traces
+from ..posterior._likelihood import log_likelihoods
 
 # %% ../../nbs/joint/19_presenting.ipynb #e714501c
 def facts(self: Model) -> dict[str, str]:
@@ -52,12 +53,38 @@ def watched_draws(model: Model, slow: bool = True) -> Any:
         draws["measure"] = [str(name) for name in described(fit.study, "real").index]
     return draws.squeeze("log_likelihood_number")
 
+# %% ../../nbs/joint/19_presenting.ipynb #be4241d2
+def to_datatree(self: Model, *, log_likelihood: bool = True) -> Any:
+    """The draws as an xarray DataTree, for ArviZ's summaries, plots, `loo` and `compare`.
 
-def to_datatree(self: Model) -> Any:
-    """The draws of the quantities in `diagnostics_`, as an xarray DataTree for ArviZ."""
+    Parameters
+    ----------
+    log_likelihood : bool
+        Whether to compute the group of that name, which can take as long as the fit did.
+
+    Returns
+    -------
+    DataTree
+        The group ``posterior`` has the quantities in `diagnostics_`. Its ``log_likelihood`` only
+        shows whether chains drift: it is the normal density of up to 100 people's normal scores,
+        and cannot compare models. The *group* ``log_likelihood`` can. Its ``answers`` is the log
+        probability of each person's row in each draw, with their own scores and styles integrated
+        out as in `score`, so `arviz.loo` leaves out one person at a time.
+    """
     import xarray as xr
 
-    return xr.DataTree.from_dict({"posterior": watched_draws(self)})
+    from mindmodels.joint._older_arviz import tree_of
+
+    fit, groups = fit_of(self), {"posterior": watched_draws(self)}
+    if log_likelihood:
+        (table, index), kept = fit.table(), groups["posterior"]
+        values = log_likelihoods(fit.posterior, table, fit.n_jobs, fit.progress)
+        # ArviZ finds people by their labels, so these must be plain and must not repeat.
+        labels = index.to_numpy() if index.is_unique and index.nlevels == 1 else range(len(index))
+        rows = ("chain", "draw", "person"), values.reshape(len(kept.chain), len(kept.draw), -1)
+        places = {"chain": kept.chain, "draw": kept.draw, "person": labels}
+        groups["log_likelihood"] = xr.Dataset({"answers": rows}, places)
+    return tree_of(groups)
 
 # %% ../../nbs/joint/19_presenting.ipynb #5446d963
 def report(self: Model, path: StrPath, *, held_out: Any = True, title: str | None = None) -> None:

@@ -22,6 +22,7 @@ from ..data._study import Study
 from ._anchors import component_weights
 from ._fit import Fit, Model, New, fit_of, interval_table
 from ._from_study import latent_names
+from ._scikit_learn import as_chosen
 from ..posterior._axes import component_draws, covariate_shifts, projections
 from ..posterior._components import reported_loadings
 from ..posterior._intervals import central, tails
@@ -50,7 +51,7 @@ def transform(
 
     Parameters
     ----------
-    new : DataFrame, optional
+    new : DataFrame or array, optional
         Other people.
     n_components : int, optional
         How many axes; by default, all that were fitted.
@@ -62,7 +63,8 @@ def transform(
     fit = fit_of(self)
     scorer = _scorer(fit, component_weights(fit, n_components, None), adjusted)
     chunks, index = fit.map(lambda people: scorer(people).mean(axis=0), new)
-    return pd.DataFrame(np.vstack(chunks), index, component_names(chunks[0].shape[1]))
+    names = component_names(chunks[0].shape[1])
+    return as_chosen(self, pd.DataFrame(np.vstack(chunks), index, names))
 
 
 def fit_transform(self: Model, study: Study | pd.DataFrame, y: None = None) -> pd.DataFrame:

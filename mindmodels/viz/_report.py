@@ -28,6 +28,7 @@ from ..posterior._graphs import has_own_graphs
 from . import _findings as findings
 from ._checks import plot_calibration, plot_traces
 from ._drawings import WIDTH
+from ._people import flagged_rows
 
 # %% ../../nbs/viz/22_report.ipynb #6db01da1
 def _image(plot: Callable[..., Any], size: tuple[float, float]) -> str:
@@ -118,6 +119,7 @@ def write_report(
             diagnostics=model.diagnostics_.to_dict("index"),
             traces=_image(partial(plot_traces, model), (7, 2.2)),
             reading=findings.reading(model.study_),
+            flagged_rows=flagged_rows(model),
             accuracy=tested and _accuracy(tested),
             components=findings.components(model),
             effects=findings.effects(model),
