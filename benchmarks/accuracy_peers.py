@@ -53,8 +53,13 @@ def gcimpute(levels, sizes):
 
     wide = len(sizes) > len(levels)
     model = LowRankGaussianCopula(rank=32) if wide else GaussianCopula()
-    filled = model.fit_transform(np.where(levels < 0, np.nan, levels), ordinal=list(range(len(sizes))))
-    certain = [np.eye(size)[column] for column, size in zip(filled.round().astype(int).T, sizes, strict=True)]
+    filled = model.fit_transform(
+        np.where(levels < 0, np.nan, levels), ordinal=list(range(len(sizes)))
+    )
+    certain = [
+        np.eye(size)[column]
+        for column, size in zip(filled.round().astype(int).T, sizes, strict=True)
+    ]
     settings = f"{type(model).__name__}({'rank=32' * wide}), all columns ordinal"
     return certain, metadata.version("gcimpute"), settings
 

@@ -92,13 +92,13 @@ class Fit:
 
 
 def _named(new: Any, names: pd.Index) -> pd.DataFrame:
-    """An array stands for all the fitted columns, in order, as does any table after an array's fit."""
+    """An array stands for all the fitted columns, as does any table after an array's fit."""
     if not isinstance(new, pd.DataFrame):
         rows = np.asarray(new, object if isinstance(new, list | tuple) else None)
         if rows.ndim != 2:
             raise (ValueError if rows.ndim else TypeError)(
-                "New people come as a DataFrame, a Study or a dense array of people by columns, not "
-                f"this {type(new).__name__}. Reshape your data if it is one person's row."
+                "New people come as a DataFrame, a Study or a dense array of people by columns, "
+                f"not this {type(new).__name__}. Reshape your data if it is one person's row."
             )
         if rows.shape[1] != len(names) and not hasattr(new, "columns"):
             raise ValueError(

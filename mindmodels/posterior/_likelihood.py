@@ -102,15 +102,28 @@ def _back_substitute(root: Singles, values: Singles) -> Singles:
                 own[i] /= pivot[i]
     return out
 
+# %% ../../nbs/posterior/31_likelihood.ipynb #46334188
+_MOST_STEPS, _NEAR = 20, 0.2  # a step, in the posterior's standard deviations
 
-def _newton_step(rows: Rows, precision: Singles, point: Singles) -> tuple[Singles, Singles]:
-    """A better point, and L."""
-    gradient, curvature = derivatives(rows, point)
-    work = np.concatenate([curvature + precision[..., None], [gradient - precision @ point]])
-    _cholesky(work)
-    step = _back_substitute(work, work[-1, :, None].copy())[:, 0]
-    longest = np.abs(step[rows.loadings.shape[1] :]).max(axis=0, initial=1)
-    return point + step / longest, work[:-1]  # no style moves by more than 1
+
+def _find_peak(rows: Rows, precision: Singles, point: Singles) -> tuple[Singles, Singles]:
+    """Each person's most probable point, and L there. Each stops in their own time."""
+    moving, root = np.ones(point.shape[1], bool), np.zeros((len(point), *point.shape), Single)
+    for number in range(_MOST_STEPS):
+        gradient, curvature = derivatives(rows, point)
+        work = np.concatenate([curvature + precision[..., None], [gradient - precision @ point]])
+        _cholesky(work)
+        step = _back_substitute(work, work[-1, :, None].copy())[:, 0]
+        step /= np.abs(step[rows.loadings.shape[1] :]).max(
+            axis=0, initial=1
+        )  # styles move by 1 at most
+        step *= moving
+        point = point + step
+        np.copyto(root, work[:-1], where=moving)
+        moving &= (number == 0) | (np.linalg.norm(work[-1], axis=0) > _NEAR)
+        if not moving.any():
+            break
+    return point, root
 
 # %% ../../nbs/posterior/31_likelihood.ipynb #02e286d9
 _FEWEST_POINTS = 32
@@ -175,7 +188,7 @@ def _bits_correction(prior: ScorePrior, softness: float, peak: Singles, root: Si
     return _log_factors(rates, Single(softness**2), overlaps @ peak[:rank], learned)
 
 # %% ../../nbs/posterior/31_likelihood.ipynb #923fdbf1
-_STEPS, _FIRST_STEPS, _CHECKED_DRAWS, _CHUNK = 2, 12, 12, 500
+_CHECKED_DRAWS, _CHUNK = 12, 500
 
 
 def _log_slopes(posterior: Posterior, table: Table) -> Iterator[Floats]:
@@ -193,8 +206,7 @@ def _of_chunk(table: Table, posterior: Posterior, priors: list[ScorePrior]) -> F
         rows = Rows.of(table, draw.side, prior.centre, prior.basis)
         of_styles = np.linalg.inv(draw.side.link.style_covariance)
         precision = block_diag(np.eye(rank), of_styles).astype(Single)
-        for _ in range(_STEPS if number % len(posterior.chains[0]) else _FIRST_STEPS):
-            peak, root = _newton_step(rows, precision, peak)
+        peak, root = _find_peak(rows, precision, peak)
         integral = partial(_log_integral, rows, precision, peak, root)
         laplace = integral(np.zeros_like(peak[:, None]))
         if number in checked:

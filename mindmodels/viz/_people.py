@@ -24,7 +24,7 @@ def flagged_rows(model: JointModel) -> str:
     found = p_values(fit.posterior, table.take(rows), True, fit.n_jobs, fit.progress)
     checked = f"{len(rows):,} rows" + " that were checked" * (len(rows) < len(table))
     return (
-        f"The model flags {(found < ALPHA).sum():,} of the {checked} as hard to believe, as it would "
-        f"a straight line or random answers. Chance alone would flag about {ALPHA * len(rows):,.0f}. "
-        "Nobody was dropped; model.person_fit() lists them."
+        f"The model flags {(found < ALPHA).sum():,} of the {checked} as hard to believe, as it "
+        "would a straight line or random answers. Chance alone would flag about "
+        f"{ALPHA * len(rows):,.0f}. Nobody was dropped; model.person_fit() lists them."
     )

@@ -11,7 +11,7 @@ import mindmodels as mm
 from mindmodels.posterior._person_fit import smaller_tail_p
 
 # Nothing here needs chains that have converged.
-pytestmark = pytest.mark.filterwarnings("ignore:The chains")
+pytestmark = pytest.mark.filterwarnings("ignore:The chains", "ignore:There are too few draws")
 SHORT = {"n_warmup": 100, "n_draws": 30, "thin": 1, "n_chains": 1, "n_jobs": 1, "progress": False}
 
 
@@ -35,7 +35,7 @@ def people():
 
 @pytest.fixture(scope="module")
 def model(people):
-    return fitted(people[0].select(rows=slice(400)))
+    return fitted(people[0].select(rows=slice(400)), n_draws=60, thin=6)  # styles move slowly
 
 
 def test_styles_of_fitted_and_new_people(people, model):
@@ -49,7 +49,7 @@ def test_styles_of_fitted_and_new_people(people, model):
 
 
 def test_a_model_without_styles_says_why(people):
-    tiny, data = {"n_warmup": 2, "n_draws": 2}, people[0].data
+    tiny, data = {"n_warmup": 2, "n_draws": 2}, people[0].data[200:]
     with pytest.raises(ValueError, match="styles=True"):
         fitted(data.iloc[:, :6], styles=False, **tiny).response_styles()
     with pytest.raises(ValueError, match="four ordinal items"):
@@ -100,7 +100,9 @@ def test_a_shared_model_judges_each_new_person_alone(people, model, tmp_path):
 @settings(max_examples=20)
 @given(st.integers(0, 2**32), st.integers(2, 50))
 def test_the_smaller_tail_against_counting(seed, n_values):
-    invented, observed = np.split(np.random.default_rng(seed).integers(n_values, size=(2, 40)), [30], 1)
+    invented, observed = np.split(
+        np.random.default_rng(seed).integers(n_values, size=(2, 40)), [30], 1
+    )
 
     def tail(values):
         return (invented[:, None] >= values[..., None]).sum(axis=2).min(axis=0)
