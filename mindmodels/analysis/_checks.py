@@ -11,8 +11,8 @@ from typing import Any
 import pandas as pd
 
 from ._held_out_people import narrowed
-from ..data._study import Study
 from ..data._guards import Pitfall, pitfalls
+from ..data._study import Study
 
 # %% ../../nbs/analysis/10_checks.ipynb #e059c0f4
 def check_study(

@@ -29,6 +29,7 @@ from ..posterior._graphs import has_own_graphs
 from . import _findings as findings
 from ._checks import plot_calibration, plot_traces
 from ._drawings import WIDTH
+from ._people import flagged_rows
 from ._scale_findings import named_scales
 from ._scales import plot_residuals
 
@@ -136,6 +137,7 @@ def write_report(
             diagnostics=model.diagnostics_.to_dict("index"),
             traces=_image(partial(plot_traces, model), (7, 2.2)),
             reading=findings.reading(model.study_),
+            flagged_rows=flagged_rows(model),
             accuracy=tested and _accuracy(tested) | {"is_own": tested.model is model},
             scales=scales and _scales(scales, model),
             components=components,
