@@ -16,11 +16,10 @@ import pandas as pd
 from scipy.special import logit
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
-from tqdm import tqdm
 
 from ..core._display import Summarised
 from ..core._jit import kernel
-from ..core._parallel import parallel_map
+from ..core._parallel import parallel_map, progress_bar
 from ..core._random import RandomState, streams
 from ..core._storage import Storable
 from ._model import topic_names
@@ -310,7 +309,7 @@ class FocusedTopicModel(Storable, Summarised, TransformerMixin, BaseEstimator):
         # Seeded by its own words, a text gets the same result in any company.
         rows = np.split(new.words, new.starts[1:])[:-1]
         rngs = [np.random.default_rng([self.seed_, *row.tolist()]) for row in rows]
-        draws = tqdm(self.draws_, "draws", disable=not self.progress, delay=2, leave=False)
+        draws = progress_bar(self.draws_, "draws" if self.progress else None)
         for draw, rates in zip(draws, self.rates_, strict=True):
             yield place_documents(new, draw, self.documents_, logit(rates), rngs)[1]
 

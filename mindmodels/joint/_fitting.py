@@ -15,10 +15,9 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from tqdm import tqdm
 
 from ..bmf._real import choose_link
-from ..core._parallel import single_threaded_blas
+from ..core._parallel import progress_bar, single_threaded_blas
 from ..core._random import seed_sequence, streams
 from ..core._storage import StrPath, load, without_code, write
 from ..data._encoding import covariate_standards, encode
@@ -125,9 +124,8 @@ def _finish(
     _check_budget(run, data, model.memory_budget)
     keep = None if checkpoint is None else partial(_keep_unfinished, model, checkpoint)
     done = sum(chain.n_sweeps for chain in run.chains)
-    with tqdm(
-        desc="Sampling", initial=done, unit=" sweeps", disable=not model.progress, delay=1
-    ) as bar:
+    label = "Sampling" if model.progress else None
+    with progress_bar(None, label, initial=done, unit=" sweeps", leave=True) as bar:
         while True:
             bar.total = run.plan.n_sweeps * len(run.chains)
             run = finished(run, data, model.n_jobs, bar, keep, seconds)

@@ -14,10 +14,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
-from tqdm import tqdm
 
 from ..core._normal import Floats
-from ..core._parallel import single_threaded_blas
+from ..core._parallel import progress_bar, single_threaded_blas
 from ..data._columns import listing
 from ..data._described import described, level_codes
 from ._fit import Fit, interval_table
@@ -95,9 +94,7 @@ def keyed_fit(fit: Fit, key: Any) -> KeyedFit:
 
     def corrected() -> Iterator[Floats]:
         found = samples(posterior, fit.table()[0], chosen, rng)
-        for sample in tqdm(
-            found, "Scales", len(posterior.draws), False, disable=not fit.progress, delay=1
-        ):
+        for sample in progress_bar(found, "Scales" if fit.progress else None, len(posterior.draws)):
             alphas.append(
                 observed_alphas(sample, codes, signs, population_shares(posterior.n_people, rng))
             )

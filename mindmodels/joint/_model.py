@@ -39,8 +39,8 @@ from ._fit import Fit, fit_of
 class JointModel(Summarised, Storable, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """One Bayesian model of ordinal, categorical and real columns, with gaps.
 
-    People, items and measures each have binary features, which meet through a low-rank core.
-    A prior groups the rows of each axis, and item wording informs the items' features.
+    People, items and measures each have features, which meet through a low-rank core. Item wording
+    informs the items' features, and each axis has a sparse graph of its rows.
 
     Parameters
     ----------
@@ -51,8 +51,9 @@ class JointModel(Summarised, Storable, TransformerMixin, BaseEstimator, auto_wra
     softness : float
         The standard deviation of that spread.
     prior : {"communities", "orthogonal", "low_rank", "ibp"}
-        How the features of different rows are related. Under the default, items and measures form
-        communities, and the graphs are the sparse ones nearest to each draw.
+        How rows are related. Under the default, people's soft features are Gaussian, columns have
+        independent bits, and the graphs are the communities nearest to each draw. The others put
+        the published priors on the features of all axes.
     core : {"low_rank", "free", "sparse"}
         The last two are for comparison: independent entries, or no core and sparse loadings.
     cut_points : {"item", "questionnaire"}

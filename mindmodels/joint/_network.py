@@ -12,10 +12,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from tqdm import tqdm
 
 from ..core._normal import Floats
-from ..core._parallel import single_threaded_blas
+from ..core._parallel import progress_bar, single_threaded_blas
 from ..data._described import described
 from ._convergence import LEAST_ESS, ConvergenceWarning
 from ._fit import Model, fit_of
@@ -97,7 +96,7 @@ def _settled_draws(
     n_draws, n_chains, n_steps = len(posterior.draws), len(posterior.chains), 1
     while True:
         found = partial_correlation_draws(posterior, table, chosen, n_steps)
-        draws = np.array(list(tqdm(found, "Network", n_draws, disable=not progress, delay=1)))
+        draws = np.array(list(progress_bar(found, "Network" if progress else None, n_draws)))
         if n_draws < 2 * LEAST_ESS:  # too few to tell
             return draws
         size = np.quantile(

@@ -47,7 +47,8 @@ def rank_spectrum(self: Model, *, level: float = 0.95) -> pd.DataFrame:
 def feature_map(self: Model, axis: str) -> pd.DataFrame:
     """The bits of one draw (or its Gaussians, for real features), most influential first.
 
-    Another draw has other features, so read the pattern and never a single feature.
+    Another draw has other features, so read the pattern and never a single feature. Under the
+    default prior people's features are Gaussians, and their bits are the signs.
 
     Parameters
     ----------
@@ -73,6 +74,8 @@ def feature_map(self: Model, axis: str) -> pd.DataFrame:
     else:
         raise ValueError(f"axis must be one of {['people', *state.columns]}; got {axis!r}.")
     order = np.argsort(-reach * own.values.var(axis=0), kind="stable")
-    values = own.values if own.bits is None else own.bits.astype(np.int8)
+    bits = own.values > 0 if own.bits is None else own.bits
+    is_real = own.bits is None and posterior.settings.features == "real"
+    values = own.values if is_real else bits.astype(np.int8)
     columns = pd.RangeIndex(1, len(order) + 1, name="feature")
     return pd.DataFrame(values[np.ix_(rows, order)], names, columns)

@@ -6,7 +6,6 @@
 __all__ = ['PRIORS']
 
 # %% ../../nbs/precision/09_names.ipynb #ee6f684b
-from ._communities import Communities
 from ._ibp import IndependentBits
 from ._interface import FeaturePrior
 from ._low_rank import LowRank
@@ -14,7 +13,7 @@ from ._orthogonal import Orthogonal
 
 # %% ../../nbs/precision/09_names.ipynb #9d6eda83
 PRIORS: dict[str, type[FeaturePrior]] = {
-    "communities": Communities,
+    "communities": IndependentBits,
     "orthogonal": Orthogonal,
     "low_rank": LowRank,
     "ibp": IndependentBits,

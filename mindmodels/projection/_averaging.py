@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
-from tqdm import tqdm
 
 from ..core._jit import FAST_SUMS, kernel
+from ..core._parallel import progress_bar
 from mindmodels.projection._evidence import (
     Regression,
     Settings,
@@ -179,7 +179,7 @@ def average_over_supports(
     n_short = min(size, max(10 * k, len(slices[0]) // 20))
     chain, interest, short_list = start_chain(model, data.y, start), np.zeros(size), everything
     warmup, full_cohesion = n_sweeps // 2, model.cohesion
-    for step in tqdm(range(n_sweeps), "Averaging", disable=not progress, delay=2, leave=False):
+    for step in progress_bar(range(n_sweeps), "Averaging" if progress else None):
         if step <= warmup and (warmup - step) % 5 == 0:  # also clears the totals
             model = model._replace(cohesion=full_cohesion * min(1, 1.5 * (step + 1) / (warmup + 1)))
             chain = start_chain(model, data.y, chain.weights)
@@ -281,7 +281,7 @@ def fit_by_evidence(
     most, search = int(budget.limits[0]), forward_search if method == "forward" else annealed_search
     start = max(4, int(np.median(budget.sizes())) * 2)
     verdicts = []
-    for k in tqdm(doubling(start, most), "Choosing k", disable=not progress, delay=2, leave=False):
+    for k in progress_bar(doubling(start, most), "Choosing k" if progress else None):
         verdicts.append(search(data, budget.with_limit(k)))
         # A tie goes to the larger search, whose path shows more.
         best = max(verdicts[::-1], key=lambda verdict: round(verdict.merit, 6))

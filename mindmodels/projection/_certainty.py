@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from tqdm import tqdm
 
+from ..core._parallel import progress_bar
 from ._background import RATIOS, Rotated
 from ._restriction import Floats, Indices
 from mindmodels.projection._spike_and_slab import (
@@ -81,7 +81,7 @@ def sample_supports(
 ) -> Draws:
     """Draws from the posterior, by two chains that begin at the weights `start`."""
     pooled, totals = [], np.zeros((len(start), 3))
-    for reverse in tqdm([False, True], "Sampling", disable=not progress, delay=2, leave=False):
+    for reverse in progress_bar([False, True], "Sampling" if progress else None):
         model = build_model(data, parent_matrix(graph, reverse), background)
         chain, plan = _warm_up(model, start, n_draws // 2, rng)
         pooled += list(zip(*run(model, chain, *plan, n_draws // 2, rng), strict=True))

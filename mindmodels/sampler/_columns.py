@@ -120,7 +120,7 @@ ITEMS = Step(update_items, lambda state: "items" in state.columns)
 
 # %% ../../nbs/sampler/06_columns.ipynb #c8d0bf64
 def update_priors(sweep: Sweep) -> None:
-    """Redraw the communities, or whatever else lies behind the columns' features."""
+    """Redraw whatever lies behind the columns' features."""
     for part in sweep.state.columns.values():
         update_prior(part.axis.prior, part.axis.seen_by_prior, sweep.rng)
 

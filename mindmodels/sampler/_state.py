@@ -47,10 +47,6 @@ class Settings:
             return self.features != "real" and not self.gaussian_people
         return self.features != "real" or self.core_type.sparse_features
 
-    def prior_type(self, axis: str) -> type[FeaturePrior]:
-        """Communities are for columns. Among people they cost much, and keep chains from settling."""
-        return PRIORS["ibp" if (axis, self.prior) == ("people", "communities") else self.prior]
-
     @property
     def feature_sd(self) -> float:
         return 1.0 if self.features == "real" else float(np.hypot(0.5, self.softness))
@@ -159,7 +155,7 @@ def column_side(state: State) -> ColumnSide:
 def draw_axis(settings: Settings, name: str, n_rows: int, rng: np.random.Generator) -> Axis:
     """Features from the prior."""
     sparse = name != "people" and settings.core_type.sparse_features
-    prior = settings.prior_type(name).draw(n_rows, settings.n_features, rng)
+    prior = PRIORS[settings.prior].draw(n_rows, settings.n_features, rng)
     d = rng.standard_normal((n_rows, settings.n_features))
     if not settings.has_bits(name):
         return Axis(prior.means(slice(None)) + settings.softness * d, None, prior)
