@@ -6,8 +6,9 @@
 __all__ = ['GAP', 'Encoded', 'level_positions', 'real_values', 'covariate_standards', 'encode', 'decode']
 
 # %% ../../nbs/data/03_encoding.ipynb #52d090bd
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -76,6 +77,29 @@ def _raw_design(values: pd.Series, levels: Sequence[Any] | None) -> np.ndarray:
     return (level_positions(values, levels)[:, None] == np.arange(1, len(levels))).astype(float)
 
 
+def _terms(name: Hashable, levels: Sequence[Any] | None) -> list[Hashable]:
+    return [name] if levels is None else [f"{name}={level}" for level in levels[1:]]
+
+
+def _products(
+    study: Study, table: pd.DataFrame, standards: Mapping[Any, Any]
+) -> dict[Hashable, np.ndarray]:
+    """The interactions' columns of the design. `standards` has the covariates' own."""
+
+    def factors(name: Hashable) -> dict[Hashable, np.ndarray]:
+        own = _raw_design(table[name], levels := study.columns.at[name, "levels"])
+        if levels is None:
+            centre, scale, unit = standards[name]
+            own = (own - centre) / scale if unit == scale else 1.0 * (own > centre)
+        return dict(zip(_terms(name, levels), own.T, strict=True))
+
+    return {
+        f"{one}:{other}": x * y
+        for first, second in study.interactions
+        for (one, x), (other, y) in product(factors(first).items(), factors(second).items())
+    }
+
+
 def covariate_standards(study: Study) -> pd.DataFrame:
     """For each column of the design: its `centre` and `scale`, and the `unit` of a reported effect.
 
@@ -88,8 +112,10 @@ def covariate_standards(study: Study) -> pd.DataFrame:
         if levels is None:
             scale = own.std() if np.ptp(own) > 0 else 1.0
             rows[name] = own.mean(), scale, np.ptp(own) if len(np.unique(own)) == 2 else scale
-        for level, share in zip(levels[1:], own.mean(axis=0), strict=True) if levels else ():
-            rows[f"{name}={level}"] = share, 1.0, 1.0
+        else:
+            shares = zip(_terms(name, levels), own.mean(axis=0), strict=True)
+            rows |= {term: (share, 1.0, 1.0) for term, share in shares}
+    rows |= {term: (x.mean(), 1.0, 1.0) for term, x in _products(study, study.data, rows).items()}
     index = pd.Index(list(rows), tupleize_cols=False, dtype=object)
     return pd.DataFrame(list(rows.values()), index, ["centre", "scale", "unit"], float)
 
@@ -100,6 +126,8 @@ def _design(study: Study, table: pd.DataFrame, standards: pd.DataFrame) -> np.nd
         if name not in table.columns:
             raise ValueError(f"The covariate {name!r} is needed for new people too.")
         blocks.append(_raw_design(table[name], levels))
+    by_term = dict(zip(standards.index, standards.to_numpy(), strict=True))
+    blocks += [x[:, None] for x in _products(study, table, by_term).values()]
     return (np.hstack(blocks) - standards["centre"].to_numpy()) / standards["scale"].to_numpy()
 
 

@@ -111,7 +111,8 @@ def require_one_row_each(source: Source, keys: Sequence[Hashable] = ()) -> None:
         first = frame[visits[0]].iloc[0]
         chosen = {visits[0]: None if pd.isna(first) else plain(first)}
         raise ValueError(
-            f"{message}Spread them with pivot={visits[0]!r}, or keep one with where={chosen}."
+            f"{message}Spread them with pivot={visits[0]!r}, or keep one with where={chosen}. "
+            f"To measure change, keep them all with time={visits[0]!r}."
         )
     raise ValueError(
         f"{message}Remove the repeats, or take each row as a person with id=False. For a row for "

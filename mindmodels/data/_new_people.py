@@ -6,6 +6,7 @@
 __all__ = ['read_new_people']
 
 # %% ../../nbs/data/10_new_people.ipynb #7139c6e0
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -31,13 +32,20 @@ def _as_levels(values: pd.Series, column: pd.Series) -> pd.Series:
     return values.astype(object).map(lambda a: changes.get(a, a)) if changes else values
 
 
-def read_new_people(study: Study, path: Any, **options: Any) -> pd.DataFrame:
-    """The people in these files, with the study's columns and codes. Options are `read_study`'s."""
-    data, ids = read_study(path, types="ignore", **options).data, study.data.index.name
+def read_new_people(
+    study: Study, path: Any, labels: Sequence[Any] = (), **options: Any
+) -> pd.DataFrame:
+    """The people in these files, with the study's columns and codes. Options are `read_study`'s.
+
+    The columns `labels`, of groups or weights, may be there too.
+    """
+    data, levels = read_study(path, types="ignore", **options).data, study.data.index.names
+    ids = levels[-2] if "time" in options and len(levels) > 1 else study.data.index.name
     if "id" not in options and ids is not None and ids in data.columns:
         data = read_study(path, types="ignore", id=ids, **options).data
     names = {str(name): name for name in study.columns.index}
     left_out = set(map(str, study.notes["column"][study.notes["topic"] == "left out"]))
+    left_out |= set(map(str, labels))
     if unknown := [name for name in data if str(name) not in names.keys() | left_out]:
         raise ValueError(
             f"The model was not fitted to the columns {listing(unknown)}. Rename or remove them, "
@@ -48,4 +56,7 @@ def read_new_people(study: Study, path: Any, **options: Any) -> pd.DataFrame:
     if all(about[name]["type"] == "ignore" for name in shared):
         raise ValueError("The file has none of the columns that the model was fitted to.")
     columns = [_as_levels(values, about[name]) for name, values in shared.items()]
-    return assemble(columns, data.index, pd.Index(list(shared), tupleize_cols=False))
+    table = assemble(columns, data.index, pd.Index(list(shared), tupleize_cols=False))
+    return table.assign(
+        **{name: data[name] for name in labels if name in data and name not in table}
+    )

@@ -25,6 +25,7 @@ from ._qualtrics import describe_qualtrics, qualtrics_fields
 from ._redcap import MISSING_CODE, describe_redcap, field_names
 from ._study import check_names, check_size
 from ._ticked_boxes import fill_unticked, listed_choices, split_lists
+from ._visits import Visits
 
 # %% ../../nbs/data/17_opening.ipynb #e8a72538
 MAX_BYTES = 8 * 10**9
@@ -49,6 +50,7 @@ class Options:
     header: int | None
     sheet: str | None
     unused: set[Hashable]  # columns that the options name, until a file has them
+    visits: Visits | None = None  # if each visit is to keep its row
 
 
 @contextmanager

@@ -7,7 +7,7 @@ __all__ = ['read_study']
 
 # %% ../../nbs/data/09_reading.ipynb #3442bf38
 import re
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
@@ -30,7 +30,15 @@ from mindmodels.data._joins import (
 from ._opening import DICTIONARY, Options, blaming, open_table
 from ._redcap import read_dictionary
 from ._scales import scale_order
-from ._study import Study, build_study, check_size, declare, with_gaps
+from mindmodels.data._study import (
+    Study,
+    build_study,
+    check_size,
+    checked_interactions,
+    declare,
+    with_gaps,
+)
+from ._visits import Visits, by_visit, carry_covariates
 
 # %% ../../nbs/data/09_reading.ipynb #6fbd581d
 def _beside(votes: Path, kind: str, options: Options) -> pd.DataFrame | None:
@@ -51,6 +59,8 @@ def _read_file(path: Path, options: Options) -> Source:
         fields = [] if options.ids is None else index_by_id(source, options.ids)
         options.unused.difference_update(fields)
         keep_rows(source, {name: options.where[name] for name in fields if name in options.where})
+        if options.visits:
+            options.visits.index(source, not {*options.pivot, *options.long} & {*source.frame})
         for name, why in source.private.items():
             if name in source.frame and name not in [*options.pivot, *options.long]:
                 source.drop([name], why)
@@ -79,6 +89,28 @@ def _find(folder: Path, pattern: str) -> list[Path]:
     return sorted(path for path in folder.glob(pattern) if not path.name.startswith("."))
 
 
+def _read_sessions(folder: Path, options: Options) -> list[Source]:
+    """BIDS keeps each participant's sessions in a table of its own, which has no ids."""
+    parts = []
+    for path in _find(folder, "sub-*/sub-*_sessions.tsv") if options.visits else ():
+        with blaming(path):
+            parts.append(part := open_table(path, options))
+        ids = pd.Index([path.parent.name] * len(part.frame), name="participant_id")
+        part.frame = part.frame.drop(columns=ids.name, errors="ignore").set_axis(ids)
+    if not parts or not options.visits:
+        return []
+    source = replace(parts[0], name="sessions", frame=pd.concat([part.frame for part in parts]))
+    options.unused.difference_update(source.frame.columns)
+    with blaming(folder / "sessions.tsv"):
+        keep_rows(source, options.where)
+        options.visits.index(source)
+    return [source]
+
+
+def _joined(sources: list[Source], options: Options, *how: Any) -> Source:
+    return join_sources(options.visits.aligned(sources) if options.visits else sources, *how)
+
+
 def _read_path(
     path: Path, options: Options, instruments: Sequence[Any] | None, columns: Sequence[Any]
 ) -> Source:
@@ -96,11 +128,15 @@ def _read_path(
             f"{path} has no participants.tsv, no phenotype folder and no single *_votes.csv. "
             "Pass its files as a list."
         )
-    chosen = [table for table in tables if table.stem in (instruments or ())] or tables
+    chosen = [table for table in tables if table.stem in (instruments or ())] or list(tables)
+    chosen += _find(path, "sessions.tsv") if options.visits else []
     sources = [_name_instrument(_read_file(table, options)) for table in chosen]
+    sources += _read_sessions(path, options)
     # In BIDS it is normal for an instrument to cover only some of the participants.
     owned = columns if chosen[0].name == "participants.tsv" else ()
-    return replace(join_sources(sources, "outer", "not in the instrument", owned), name=path.name)
+    return replace(
+        _joined(sources, options, "outer", "not in the instrument", owned), name=path.name
+    )
 
 # %% ../../nbs/data/09_reading.ipynb #11698bcb
 _ALWAYS_MISSING = (-9999, -9998, "NA")
@@ -203,6 +239,8 @@ def read_study(
     id: str | Sequence[str] | Literal[False] | None = None,
     where: Mapping[Any, Any] | None = None,
     pivot: str | Sequence[str] | None = None,
+    time: str | None = None,
+    within: str | None = None,
     long: tuple[str, str] | None = None,
     join: Literal["outer", "inner"] = "outer",
     encoding: str | None = None,
@@ -216,6 +254,7 @@ def read_study(
     questionnaires: str | Mapping[Any, str] | None = None,
     wording: Mapping[Any, str] | None = None,
     missing: Any = None,
+    interactions: Iterable[tuple[Any, Any]] | None = None,
 ) -> Study:
     """Read a study from files, with the wording, levels and missing codes that they record.
 
@@ -249,6 +288,14 @@ def read_study(
         default, which leaves out previews, tests and spam.
     pivot : str or list, optional
         The column that tells one person's rows apart. Each of its values gets its own columns.
+    time : str, optional
+        The column that tells one person's visits apart, such as "week", BIDS's "session_id" or
+        "redcap_event_name". Each visit keeps its row, and a table of people is repeated at each.
+        The time becomes a covariate: up to 12 visits are compared with the first, and more numbers
+        than that, or numbers that `types` declares, get one slope. The index is the id and the
+        visit, so give `fit` the id's name as `groups`.
+    within : str, optional
+        With `time`: a column, such as the site, in each of whose values the ids begin afresh.
     long : (str, str), optional
         For a table with a row for each answer: the columns that hold the item and the answer.
     join : {"outer", "inner"}, default "outer"
@@ -263,7 +310,7 @@ def read_study(
         The row that holds the column names, counted from 1.
     sheet : str, optional
         The sheet of a workbook that has several.
-    types, levels, labels, questionnaires, wording, missing : optional
+    types, levels, labels, questionnaires, wording, missing, interactions : optional
         As in `Study`. They override the metadata and the codebook.
 
     Returns
@@ -277,6 +324,10 @@ def read_study(
         (decimal in (None, ".", ","), "decimal must be '.' or ','"),
         (sep is None or len(sep) == 1, "sep must be one character"),
         (len(_as_list(long)) in (0, 2), "long must name two columns: the item and the answer"),
+        (time is None or pd.api.types.is_scalar(time), "time must name one column"),
+        (time is None or id is not False, "time= needs the participants' ids"),
+        (time is None or time not in _as_list(pivot), "give a column to time= or pivot=, not both"),
+        (within is None or time is not None, "within= is for a table of visits: give time= too"),
     ]:
         if not valid:
             raise ValueError(f"{rule}.")
@@ -306,6 +357,7 @@ def read_study(
         header=header,
         sheet=sheet,
         unused={*(ids or ()), *(where or ()), *_as_list(pivot), *_as_list(long)},
+        visits=None if time is None else Visits(time, within),
     )
     options.unused.update([DICTIONARY] if entries else [])
     instruments, columns = _as_list(instruments), _as_list(columns)
@@ -319,11 +371,15 @@ def read_study(
         )
     if options.unused:
         raise ValueError(f"No file has the column {listing(sorted(options.unused, key=str))}.")
+    if options.visits and not options.visits.keys:
+        raise ValueError(f"No file has the column {time!r}.")
     if len(sources) > 1:
         sources = [_name_instrument(source) for source in sources]
     files = [source for source, one in zip(sources, paths, strict=True) if not one.is_dir()]
     added = [source.name for source in files if len(files) < len(paths)]
-    source = join_sources(sources, join)
+    source = _joined(sources, options, join)
+    if options.visits:
+        by_visit(source, options.visits, any(time in given for given in by_column))
     check_size(*source.frame.shape)
 
     known = _first_description(source, columns, computed)
@@ -340,13 +396,18 @@ def read_study(
         missing=missing,
     )
     chosen = _choose(source, known, instruments, columns, added)
+    if options.visits:
+        chosen = list(dict.fromkeys([time, *chosen]))
+        carry_covariates(source, known)
     frame = source.frame[chosen]
     if frame.index.name is not None and all(
         re.fullmatch(r"0|[1-9]\d{0,17}", str(i)) for i in frame.index
     ):
         frame.index = frame.index.astype("int64")
     settled = {"missing": missing, "types": types}
-    return build_study(frame, known, _final_notes(source, known, set(chosen), settled))
+    study = build_study(frame, known, _final_notes(source, known, set(chosen), settled))
+    study.interactions = checked_interactions(study.columns, interactions)
+    return study
 
 
 def _final_notes(

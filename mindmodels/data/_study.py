@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['MAX_CELLS', 'MAX_COLUMNS', 'Strays', 'check_size', 'check_names', 'with_gaps', 'assemble', 'declare', 'StudyWarning',
-           'Study', 'build_study']
+           'checked_interactions', 'Study', 'build_study']
 
 # %% ../../nbs/data/02_study.ipynb #52fef518
 import re
@@ -324,6 +324,21 @@ def _warn(
         message = "\n".join(["Check these guesses (all are in study.notes):", *lines])
         warnings.warn(message, StudyWarning, stacklevel=stacklevel)
 
+# %% ../../nbs/data/02_study.ipynb #c108ebcd
+def checked_interactions(columns: pd.DataFrame, pairs: Any) -> tuple[tuple[Any, Any], ...]:
+    """The pairs, each once, if all are of two different covariates."""
+    covariates, found = columns.index[columns["type"] == "covariate"].tolist(), {}
+    for pair in pairs or ():
+        if not isinstance(pair, tuple | list) or len(pair) != 2 or pair[0] == pair[1]:
+            raise ValueError(f"interactions= takes pairs, as in [('arm', 'time')], not {pair!r}.")
+        if others := [name for name in pair if name not in covariates]:
+            raise ValueError(
+                f"An interaction joins two covariates, and {others[0]!r} is not one. "
+                f"Give types={ {others[0]: 'covariate'} }."
+            )
+        found[frozenset(pair)] = pair[0], pair[1]
+    return tuple(found.values())
+
 # %% ../../nbs/data/02_study.ipynb #c6e95469
 class Study:
     """A table with a row for each person, and the meaning of each column.
@@ -351,6 +366,9 @@ class Study:
         The question as it was asked, as ``{column: text}``.
     missing : scalar, list or dict, optional
         Codes that stand for no answer: for all columns, or ``{column: codes}``.
+    interactions : list of pairs, optional
+        Covariates whose products are covariates too, as in ``[("arm", "time")]``. The effect of
+        each alone is then that at the other's first level, lower value or, for a number, mean.
 
     Attributes
     ----------
@@ -361,6 +379,8 @@ class Study:
         level to text), `questionnaire`, `wording`, `missing`, and `why` it has its type.
     notes : DataFrame
         All that was altered, left out or doubted: `column`, `topic`, `detail`, `count` of values.
+    interactions : tuple
+        The pairs that were declared.
 
     Examples
     --------
@@ -372,6 +392,7 @@ class Study:
     data: pd.DataFrame
     columns: pd.DataFrame
     notes: pd.DataFrame
+    interactions: tuple[tuple[Any, Any], ...] = ()
     _narrow_dtypes: dict[Hashable, str]  # of the columns that became nullable to hold gaps
 
     def __init__(
@@ -384,6 +405,7 @@ class Study:
         questionnaires: str | Mapping[Any, str] | None = None,
         wording: Mapping[Any, str] | None = None,
         missing: Any = None,
+        interactions: Iterable[tuple[Any, Any]] | None = None,
     ) -> None:
         if isinstance(data, str) or hasattr(data, "__fspath__"):
             raise TypeError("Study takes a DataFrame. To read a file, use read_study(path).")
@@ -400,6 +422,7 @@ class Study:
             missing=missing,
         )
         self._describe(frame, known, [], stacklevel=4)
+        self.interactions = checked_interactions(self.columns, interactions)
 
     def _describe(
         self,
@@ -479,6 +502,7 @@ class Study:
                 if before.kind in "iub" and before != after:
                     study._narrow_dtypes[name] = str(before)
         dropped = set(self.columns.index) - set(data.columns)
+        study.interactions = tuple(pair for pair in self.interactions if dropped.isdisjoint(pair))
         study.notes = self.notes.loc[[name not in dropped for name in self.notes["column"]]]
         return study
 
