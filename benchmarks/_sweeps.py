@@ -1,4 +1,4 @@
-"""What the timings of the sampler share: a simulated study, and a chain that can be stepped."""
+"""What the timings of the sampler share: studies, and a chain that can be stepped."""
 
 import time
 
@@ -7,8 +7,31 @@ import pandas as pd
 from arviz_stats.base import array_stats
 
 import mindmodels as mm
-from mindmodels.joint._fitting import _checked_settings
-from mindmodels.sampler._chains import Plan, step
+from mindmodels.analysis._baselines import model_forecast
+from mindmodels.analysis._held_out import cell_scores, hide_cells
+from mindmodels.joint._fitting import start
+from mindmodels.sampler._chains import advance
+from mindmodels.sampler._plan import Plan
+
+
+def questionnaire(name):
+    """A real study's items with their wording, and nothing else."""
+    data = getattr(mm.datasets, f"load_{name}")()
+    return data.study.select(columns=data.study.data.columns.isin(data.answers.columns))
+
+
+def hidden_cells(name):
+    """That study with a fifth of its cells hidden (the Senate: two fifths), and those cells."""
+    fraction = 0.4 if name == "senate110" else 0.2
+    return hide_cells(questionnaire(name), fraction, np.random.default_rng(0))
+
+
+def held_out_scores(model, train, hidden):
+    return cell_scores(model_forecast(model, None, list(hidden)), hidden, train)
+
+
+def log_loss(model, train, hidden):
+    return held_out_scores(model, train, hidden)["log_loss"]
 
 
 def answers(n_people, n_items, rank=8, n_measures=0):
@@ -42,15 +65,16 @@ class Stepper:
     """One chain of the default model, past its warm-up."""
 
     def __init__(self, study, n_warmup, **options):
-        model = mm.JointModel(n_chains=1, **options)
-        posterior, _, self.data = model._start(study, _checked_settings(model.get_params()), 0)
-        self.chain, self.documents = posterior.chains[0], posterior.documents
-        self.plan = Plan(n_warmup, n_draws=0, thin=10**9, allowance=0)
+        run, _, self.data = start(
+            study, mm.JointModel(n_chains=1, random_state=0, **options).get_params()
+        )
+        self.chain, self.documents = run.chains[0], run.empty.documents
+        self.plan = Plan(n_warmup, n_draws=0, thin=10**9, allowance=0, n_adapting=n_warmup)
         self.sweep(n_warmup)
 
     def sweep(self, count=1, blocks=map):
         for _ in range(count):
-            step(self.chain, self.data, self.documents, self.plan, blocks)
+            advance(self.chain, self.data, self.documents, self.plan, blocks)
 
     @property
     def rank(self):
@@ -58,9 +82,9 @@ class Stepper:
 
 
 def seconds(work, *arguments):
-    start = time.perf_counter()
+    begin = time.perf_counter()
     work(*arguments)
-    return time.perf_counter() - start
+    return time.perf_counter() - begin
 
 
 def taking_turns(works, rounds):
@@ -83,7 +107,7 @@ def cell_mean_trace(stepper, cells, n_sweeps):
         scores = state.people.values[people] @ columns.core.U
         row[:] = (scores * columns.loadings[items]).sum(axis=1)
         row += columns.effects[items, 0] * stepper.data.design[0, 0]
-        row -= state.cuts[items, 1:-1].mean(axis=1)
+        row -= state.link.cuts[items, 1:-1].mean(axis=1)
     return trace
 
 

@@ -61,6 +61,16 @@ def test_imports_point_up_the_list():
     assert not allowed("bmf", "joint", None) and not allowed("ftm", "bmf", None)
 
 
+def test_the_sampler_and_the_posterior_speak_arrays():
+    paths = [*ROOT.glob("mindmodels/sampler/*.py"), *ROOT.glob("mindmodels/posterior/*.py")]
+    assert paths and not [path for path in paths if "pandas" in path.read_text("utf-8")]
+
+
+def test_only_joint_looks_inside_a_model():
+    paths = [path for path in ROOT.glob("mindmodels/*/*.py") if path.parent.name in ORDER[-4:]]
+    assert paths and not [path for path in paths if "model._" in path.read_text("utf-8")]
+
+
 def test_importing_loads_nothing_heavy():
     program = "import sys, mindmodels; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True, cwd=ROOT).split()

@@ -9,8 +9,8 @@ __all__ = ['rotated', 'n_leading', 'in_population', 'reported_loadings', 'spectr
 from dataclasses import replace
 
 import numpy as np
+from scipy.stats import wishart
 
-from ..core._gaussian import draw_wishart
 from ..core._normal import Floats
 from mindmodels.posterior._axes import (
     Axes,
@@ -58,9 +58,8 @@ def in_population(posterior: Posterior) -> Posterior:
     def disturbed(draw: Draw) -> Draw:
         rank, covariance, adjusted = draw.side.rank, draw.covariance.copy(), adjustment(draw)[1]
         size, root = max(posterior.n_people, rank), matrix_root(adjusted)
-        covariance[:rank, :rank] += (
-            root @ draw_wishart(size * np.eye(rank), size, rng) @ root - adjusted
-        )
+        luck = wishart.rvs(size, np.eye(rank) / size, random_state=rng)
+        covariance[:rank, :rank] += root @ np.atleast_2d(luck) @ root - adjusted
         return replace(draw, covariance=covariance)
 
     return replace(posterior, chains=[list(map(disturbed, chain)) for chain in posterior.chains])

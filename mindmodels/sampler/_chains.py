@@ -50,7 +50,7 @@ def advance(
         choose_hamiltonian(sweep)
         choose_collapsed(state, data)
     if 40 <= done <= plan.rank_fixed_at and done % 20 == 0 and state.settings.core_type.learns_u:
-        adapt_rank(sweep, spare=2 * (done < plan.rank_fixed_at))
+        adapt_rank(sweep, done / plan.rank_fixed_at)
     if done > plan.n_warmup and (done - plan.n_warmup) % plan.thin == 0:
         chain.draws.append(take_draw(state, data, plan.allowance))
 

@@ -38,29 +38,24 @@ def principal_components(state: State, columns: Columns) -> tuple[Floats, Floats
 
 # %% ../../nbs/sampler/13_rank.ipynb #8791ca55
 def _set_rank(state: State, columns: Columns, rank: int, rng: np.random.Generator) -> None:
-    """Keep the strongest components, or add weak ones."""
+    """Keep the strongest components."""
     core, K = columns.core, state.settings.n_features
     U, _, V = (own[..., :rank] for own in principal_components(state, columns))
-    sizes = np.linalg.norm(U, axis=0) * np.linalg.norm(V, axis=0) / K
-    usable, least = sizes > 1e-9 * core.unit, core.unit / 100
-    weights = np.r_[
-        sizes[usable], np.full(rank - usable.sum(), sizes[usable].min(initial=least) / 2)
-    ]
-    U, V = (
-        np.hstack([own[:, usable], rng.standard_normal((K, rank - usable.sum()))]) for own in (U, V)
-    )
+    weights = np.linalg.norm(U, axis=0) * np.linalg.norm(V, axis=0) / K
+    if weights.min() < 1e-9 * core.unit:  # so few people or columns that some do not exist
+        U, V, weights = core.U[:, :rank], core.V[:, :rank], core.weights[:rank]
     core.U, core.V = (own * np.sqrt(K) / np.linalg.norm(own, axis=0) for own in (U, V))
     precisions = np.r_[1, (core.unit / weights) ** 2]
     core.weights, core.deltas = weights, precisions[1:] / precisions[:-1]
 
 # %% ../../nbs/sampler/13_rank.ipynb #08566a89
-def adapt_rank(sweep: Sweep, spare: int) -> None:
-    """Drop the idle components, but for a `spare` number. In place."""
+def adapt_rank(sweep: Sweep, progress: float) -> None:
+    """Drop the idle components, in place. `progress` rises to 1, where the rank is fixed."""
     state, layout = sweep.state, sweep.data.layout
     for name, columns in state.columns.items():
         share = information_shares(sweep).mean() if name == "items" and layout.n_ordinal else 1
         strengths = principal_components(state, columns)[1] * np.sqrt(share)
-        rank = max(int((strengths > _IDLE).sum()) + spare, 1)
+        rank = max(int((strengths > _IDLE * progress).sum()) + 2 * (progress < 1), 1)
         if rank < len(columns.core.weights):
             _set_rank(state, columns, rank, sweep.rng)
 

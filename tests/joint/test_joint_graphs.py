@@ -1,20 +1,19 @@
 """Graphs and networks keep the user's labels, whatever the table holds."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import mindmodels as mm
+from mindmodels.joint._fit import fit_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 
 def fit(prior="communities", index=None):
     rng = np.random.default_rng(0)
-    frame = mm.precision.simulate_groups(60, 6, n_scales=2, random_state=0).answers
+    frame = mm.precision.simulate_groups(60, 10, n_scales=2, random_state=0).answers
     frame = frame.assign(pet=rng.choice(["cat", "dog", "eel"], 60), age=rng.normal(size=60))
     frame["size"] = frame["age"] * 3 + rng.normal(size=60)
     frame["mass"] = np.where(np.arange(60) % 2, np.nan, frame["age"] * 3 + rng.normal(size=60))
@@ -30,7 +29,7 @@ def fit(prior="communities", index=None):
 
 @pytest.mark.parametrize("prior", ["communities", "orthogonal", "low_rank"])
 def test_every_axis_has_a_labelled_graph(prior):
-    model = fit(prior)
+    model, found = fit(prior), []
     for axis, name in {"people": "p7", "items": "pet=eel", "measures": "mass"}.items():
         graph, matrix = model.graph(axis, fdr=0.3), model.partial_correlations(axis)
         assert name in graph and list(graph) == list(matrix.index)
@@ -39,20 +38,32 @@ def test_every_axis_has_a_labelled_graph(prior):
         ]
         assert sorted(listed) == sorted(graph)
         for one, other, value in graph.edges(data="partial_correlation"):
-            assert value == pytest.approx(matrix.loc[one, other], abs=1e-5)
+            found.append(value - matrix.loc[one, other])
+    assert found and np.abs(found).max() < 1e-5
 
 
 def test_people_keep_their_names_when_the_sampler_sorts_them():
-    model = fit()
-    order = model._posterior.order
-    assert (order != np.arange(60)).any()
-    labels = np.isin(order, [3, 10]).astype(np.int8)
-    for draw in model._posterior.draws:
-        draw.priors["people"] = replace(draw.priors["people"], labels=labels, loadings=labels * 1.0)
-    graph = model.graph("people")
-    assert list(graph.edges) == [("p3", "p10")] and graph.graph["groups"] == [["p3", "p10"]]
-    assert model.partial_correlations("people").loc["p3", "p10"] > 0
-    assert model.graph("people", max_edges=0).number_of_edges() == 0
+    rng, kinds = np.random.default_rng(0), np.arange(60) // 30
+    frame = pd.DataFrame(rng.normal(2 * rng.normal(size=(2, 30))[kinds])).rename(index="p{}".format)
+    frame.iloc[1::2, :10] = np.nan
+    options = {"n_warmup": 150, "n_draws": 30, "thin": 1, "n_chains": 1, "progress": False}
+    model = mm.JointModel(10, random_state=0, **options).fit(frame)
+    assert (fit_of(model).posterior.order != np.arange(60)).any()
+    alike = np.equal.outer(kinds, kinds) & ~np.eye(60, dtype=bool)
+    matrix = model.partial_correlations("people").loc[frame.index, frame.index].to_numpy()
+    assert (matrix[alike] > 0).mean() > 0.9 and (matrix[kinds[:, None] != kinds] <= 0).mean() > 0.9
+    graph = model.graph("people", max_edges=0)
+    assert adjusted_rand_score(kinds, [graph.nodes[name]["group"] for name in frame.index]) > 0.9
+    assert graph.number_of_edges() == 0
+
+
+def test_so_do_those_of_a_prior_with_its_own_graph():
+    posterior = fit_of(model := fit("low_rank")).posterior
+    loadings = np.isin(posterior.order, [3, 10])[:, None] * np.ones(1)
+    assert (posterior.order != np.arange(60)).any()
+    for draw in posterior.draws:
+        draw.priors["people"].loading_matrix = lambda: loadings
+    assert list(model.graph("people").edges) == [("p3", "p10")]
 
 
 def test_a_network_shows_high_ends_and_adjusts_for_covariates():
@@ -79,9 +90,10 @@ def test_what_cannot_be_drawn_is_refused():
             call()
 
 
-def test_minor_components_do_not_cut_the_big_five_into_pairs(real_data):
+def test_few_features_still_find_the_big_five(real_data):
     bfi = mm.datasets.load_bfi()
-    options = {"n_warmup": 10, "n_draws": 10, "thin": 1, "n_chains": 1, "progress": False}
-    graph = mm.JointModel(random_state=0, **options).fit(bfi.answers).graph("items")
+    options = {"n_warmup": 150, "n_draws": 50, "thin": 1, "n_chains": 1, "progress": False}
+    graph = mm.JointModel(12, random_state=0, **options).fit(bfi.answers).graph("items")
     found = [graph.nodes[item]["group"] for item in bfi.answers]
     assert adjusted_rand_score(bfi.dictionary["trait"], found) > 0.85
+    assert graph.number_of_edges() >= 40  # of the 50 pairs within the scales

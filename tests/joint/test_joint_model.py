@@ -1,8 +1,6 @@
 """What a user may rely on: labels, awkward tables, seeds, new people and honest intervals."""
 
 import warnings
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -14,8 +12,9 @@ from sklearn.exceptions import NotFittedError
 
 import mindmodels as mm
 from mindmodels.joint import simulate_study
-from mindmodels.precision import _patterns
-from mindmodels.sampler import _chains, _sweep
+from mindmodels.joint._fit import fit_of
+from mindmodels.sampler import _chains, _hamiltonian
+from mindmodels.sampler._draws import n_bytes
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 QUICK = {"n_features": 8, "n_warmup": 40, "n_draws": 10, "thin": 1, "progress": False, "n_jobs": 1}
@@ -93,7 +92,7 @@ def test_results_depend_on_the_seed_alone(mixed, monkeypatch):
     options = {"n_warmup": 3, "n_draws": 2}
     serial = fit(frame, **options).predict_mean()
     monkeypatch.setattr(_chains, "cpu_count", lambda: 4)
-    monkeypatch.setattr(_sweep, "_KEPT_CELLS", 0)  # as for a table too large to keep
+    monkeypatch.setattr(_hamiltonian, "_KEPT_CELLS", 0)  # as for a table too large to keep
     threaded = fit(frame, n_jobs=4, **options).predict_mean()
     pd.testing.assert_frame_equal(serial, threaded, check_exact=True)
     assert not serial.equals(fit(frame, random_state=1, **options).predict_mean())
@@ -111,7 +110,7 @@ def test_scores_mean_the_same_for_every_seed():
 def test_stored_draws_keep_to_the_budget():
     study = simulate_study(3000, 12, rank=2, wording=False, random_state=0).study
     roomy, tight = fit(study, n_warmup=10), fit(study, n_warmup=10, memory_budget=0.3)
-    stored = [sum(map(_chains.n_bytes, m._posterior.draws)) for m in (tight, roomy)]
+    stored = [sum(map(n_bytes, fit_of(m).posterior.draws)) for m in (tight, roomy)]
     assert stored[0] <= 0.3e6 < stored[1]
     assert tight.predict_mean().corrwith(roomy.predict_mean()).min() > 0.93
 
@@ -176,6 +175,7 @@ def test_awkward_tables_fit(name):
         model = fit(study, n_features=50, n_warmup=60, n_chains=1)
         assert_finite_results(model)
         assert model.impute(study.data[:2]).notna().all().all()
+        assert model.diagnostics_.notna().all(axis=None)
 
 
 @settings(max_examples=25)
@@ -260,12 +260,3 @@ def test_first_senate_score_is_ideology(real_data):
     senate = mm.datasets.load_senate110()
     scores = fit(senate.study, n_features=50, n_warmup=150, n_draws=30, n_chains=1).transform()
     assert abs(np.corrcoef(scores.iloc[:, 0], senate.members["nominate_dim1"])[0, 1]) >= 0.95
-
-
-def test_starts_on_threads_leave_the_warning_filters_alone():
-    points = np.random.default_rng(0).normal(size=(200, 4))
-    _patterns._best_mixture(points, np.random.default_rng(0))  # its imports may add filters
-    before = list(warnings.filters)
-    with warnings.catch_warnings(record=True) as shown, ThreadPoolExecutor(4) as pool:
-        list(pool.map(partial(_patterns._best_mixture, points), np.random.default_rng(0).spawn(16)))
-        assert warnings.filters == before and not shown

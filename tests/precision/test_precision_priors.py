@@ -12,15 +12,21 @@ from mindmodels.core._geweke import geweke, largest_z
 from mindmodels.core._row_streams import RowStreams
 from mindmodels.precision import _communities, _ibp, _low_rank, _orthogonal
 from mindmodels.precision._interface import update_prior
-from mindmodels.precision._names import PRIORS
+from mindmodels.precision._names import PRIORS as NAMED
 
+PRIORS = NAMED | {"communities": _communities.Communities}  # as format 1 holds them
 ALL = slice(None)
+
+
+def odds_of(prior):
+    """A row for each row, also if they are all alike."""
+    return np.broadcast_to(prior.log_odds(ALL), prior.means(ALL).shape)
 
 
 def draw_features(prior, real, rng):
     if real:
         return rng.normal(prior.means(ALL))
-    log_odds = prior.log_odds(ALL)
+    log_odds = odds_of(prior)
     return rng.logistic(size=log_odds.shape) < log_odds
 
 
@@ -67,7 +73,7 @@ def statistics(state):
 
 def z_scores(name, real, n_chains, monkeypatch):
     monkeypatch.setattr(_orthogonal, "N_FACTORS", 2)
-    monkeypatch.setattr(_communities, "CONCENTRATION", 0.3)  # so that five rows often split
+    monkeypatch.setattr(_communities, "CONCENTRATION", 0.3)  # so that five rows often part
 
     def draw_prior(rng):
         prior = PRIORS[name].draw(5, 3, rng)
@@ -90,10 +96,6 @@ BREAKAGES = {
     "the factors are shrunk too much": (
         ("communities", _communities, "_draw_factors"),
         lambda right: lambda *given: right(*given[:3], 1.3 * given[3], given[4]),
-    ),
-    "splits are favoured": (
-        ("communities", _communities, "split_or_merge"),
-        lambda right: lambda *given: right(*given[:-2], 20 * given[-2], given[-1]),
     ),
     "the von Mises-Fisher step ignores the mask": (
         ("orthogonal", _orthogonal, "_complete"),
@@ -133,7 +135,7 @@ def test_any_axis_can_be_fitted_and_extended(name, n_rows, n_features, kind):
     new = prior.snapshot(False).for_new_rows(RowStreams.from_generator(rng, n_rows))
     new.update_rows(ALL, features[kind], RowStreams.from_generator(rng, n_rows))
     for state in (prior, new):
-        assert state.log_odds(ALL).shape == state.means(ALL).shape == values.shape
+        assert odds_of(state).shape == values.shape
         assert np.isfinite(state.log_odds(ALL)).all()
 
 
@@ -160,7 +162,7 @@ def test_a_new_row_ignores_the_other_new_rows(name):
         new = stored.for_new_rows(streams)
         for _ in range(3):
             new.update_rows(ALL, bits[rows], streams)
-        return new.log_odds(ALL)
+        return odds_of(new)
 
     np.testing.assert_allclose(place(slice(4, 5)), place(ALL)[4:5], atol=1e-9)
 

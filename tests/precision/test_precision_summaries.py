@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mindmodels.precision._communities import Communities
 from mindmodels.precision._edges import discoveries, probable_edges
 from mindmodels.precision._groups import consensus_groups
-from mindmodels.precision._names import PRIORS
+from mindmodels.precision._low_rank import LowRank
 from mindmodels.precision._partial_correlations import mean_partial_correlations
 
 
@@ -20,15 +21,15 @@ def dense_partial_correlations(draw):
 
 
 @given(
-    name=st.sampled_from(["communities", "low_rank"]),
+    prior=st.sampled_from([Communities, LowRank]),
     n_rows=st.sampled_from([1, 2, 9, 70]),
     repeats=st.lists(st.integers(1, 12), min_size=1, max_size=4),
     fdr=st.sampled_from([0.01, 0.05, 0.3]),
     seed=st.integers(0, 99),
 )
-def test_edges_match_inverting_every_draw(name, n_rows, repeats, fdr, seed):
+def test_edges_match_inverting_every_draw(prior, n_rows, repeats, fdr, seed):
     rng = np.random.default_rng(seed)
-    distinct = [PRIORS[name].draw(n_rows, 2, rng).snapshot(True) for _ in repeats]
+    distinct = [prior.draw(n_rows, 2, rng).snapshot(True) for _ in repeats]
     draws = [distinct[i] for i in rng.permutation(np.repeat(range(len(repeats)), repeats))]
     pairs = np.triu_indices(n_rows, 1)
     values = np.array([dense_partial_correlations(draw)[pairs] for draw in draws])
@@ -42,7 +43,7 @@ def test_edges_match_inverting_every_draw(name, n_rows, repeats, fdr, seed):
 
 def test_a_long_axis_gives_its_groups_and_refuses_its_edges():
     labels = (np.arange(200_000) * 4 // 200_000).astype(np.int8)
-    stored = PRIORS["communities"].draw(5, 2, np.random.default_rng(0))
+    stored = Communities.draw(5, 2, np.random.default_rng(0))
     draws = [replace(stored, labels=labels, loadings=np.sign(labels).astype(np.float32))] * 10
     assert np.array_equal(consensus_groups(draws, signed=True)[0], labels - 1)
     with pytest.raises(ValueError, match="max_edges=1,000,000"):

@@ -6,13 +6,18 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.exceptions import NotFittedError
 from write_format_1 import QUIET, study
 
 import mindmodels as mm
 from mindmodels.core._values import Packer
-from mindmodels.sampler import _chains
+from mindmodels.joint import _options
+from mindmodels.joint._fit import fit_of
+from mindmodels.sampler import _chains, _plan
+from mindmodels.sampler._draws import n_bytes
+from mindmodels.sampler._plan import Plan
 
 pytestmark = pytest.mark.filterwarnings("ignore::mindmodels.joint.ConvergenceWarning")
 
@@ -24,19 +29,21 @@ def model(**options):
 def everything(fitted):
     """Each chain's state, generator and draws, bit for bit."""
     packer = Packer()
-    return packer.pack(fitted._posterior), [array.tobytes() for _, array in packer.arrays]
+    return packer.pack([fit_of(fitted).posterior, fit_of(fitted).ends]), [
+        array.tobytes() for _, array in packer.arrays
+    ]
 
 
 def interrupt_at(monkeypatch, sweeps):
     """Press Ctrl-C in the middle of these sweeps, counted over all chains."""
-    count, sweep = iter(range(10**6)), _chains.sweep
+    count, sweep = iter(range(10**6)), _chains.run_steps
 
     def interrupted(*arguments):
         if next(count) in sweeps:
             signal.raise_signal(signal.SIGINT)
         return sweep(*arguments)
 
-    monkeypatch.setattr(_chains, "sweep", interrupted)
+    monkeypatch.setattr(_chains, "run_steps", interrupted)
 
 
 @pytest.mark.parametrize(
@@ -81,7 +88,7 @@ def test_a_kill_loses_nothing(tmp_path):
     path = tmp_path.resolve() / "run.mm"
     ended = subprocess.run([sys.executable, "-c", KILLED, path], cwd=Path(__file__).parent)
     assert ended.returncode == -signal.SIGKILL
-    chains = mm.load(path)._unfinished.posterior.chains
+    chains = mm.load(path)._unfinished.chains
     assert all(chain.n_sweeps for chain in chains)
     options = {"n_warmup": 2, "n_draws": 2 + max(len(chain.draws) for chain in chains)}
     resumed = model(**options).fit(study(), checkpoint=path)
@@ -91,15 +98,16 @@ def test_a_kill_loses_nothing(tmp_path):
 def test_extending_equals_a_longer_run(tmp_path):
     path, options = tmp_path / "run.mm", {"n_warmup": 2, "n_draws": 9}
     # Room for the people's scores in nine draws of each chain, but not in ten.
-    size = max(map(_chains.n_bytes, model(**options).fit(study())._posterior.draws))
+    crowd = study().with_data(pd.concat([study().data] * 8, ignore_index=True))
+    size = max(map(n_bytes, fit_of(model(**options).fit(crowd)).posterior.draws))
     options["memory_budget"] = 18.01e-6 * size
-    short = model(**options).fit(study(), checkpoint=path)
+    short = model(**options).fit(crowd, checkpoint=path)
     longer = model(**options | {"n_draws": 10})
-    expected = everything(longer.fit(study()))
-    assert short._posterior.draws[0].scores is not None
-    assert longer._posterior.draws[0].scores is None
+    expected = everything(longer.fit(crowd))
+    assert fit_of(short).posterior.draws[0].people is not None
+    assert fit_of(longer).posterior.draws[0].people is None
     assert everything(short.extend(1)) == expected and short.n_draws == 10
-    assert everything(longer.fit(study(), checkpoint=path)) == expected
+    assert everything(longer.fit(crowd, checkpoint=path)) == expected
 
 
 def test_an_interrupted_extension_leaves_the_model_whole(monkeypatch):
@@ -130,3 +138,18 @@ def test_another_run_is_never_replaced(tmp_path):
         with pytest.raises(ValueError, match=message):
             model(n_warmup=2, **options).fit(data, checkpoint=path)
     assert path.read_bytes() == before
+
+
+def test_a_run_that_goes_on_until_converged_resumes_too(tmp_path, monkeypatch):
+    monkeypatch.setattr(_options, "FIRST_PLAN", Plan(40, 8, 1, allowance=0, n_adapting=40))
+    monkeypatch.setattr(_plan, "MOST_DRAWS", 8)
+    monkeypatch.setitem(_options._LEAST, "max_sweeps", 1)
+    path, open_ended = tmp_path / "run.mm", mm.JointModel(4, max_sweeps=60, **QUIET)
+    with pytest.warns(mm.joint.ConvergenceWarning, match="Raise max_sweeps from 60"):
+        whole = everything(open_ended.fit(study()))
+    assert fit_of(open_ended).plan.n_sweeps == 58 and not open_ended.converged_
+    interrupt_at(monkeypatch, {20, 98, 110})  # in warm-up, and on each of the longer plans
+    for _ in range(3):
+        with pytest.raises(KeyboardInterrupt):
+            open_ended.fit(study(), checkpoint=path)
+    assert everything(mm.load(path).resume()) == whole

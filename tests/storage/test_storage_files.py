@@ -124,14 +124,6 @@ def test_models_come_back(name, tmp_path):
     assert (tmp_path / "first.mm").read_bytes() == (tmp_path / "second.mm").read_bytes()
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_format_1_still_opens(name):
-    model = mm.load(FOLDER / f"{name}.mm")
-    np.testing.assert_allclose(answer(name, model), np.loadtxt(FOLDER / f"{name}.txt"), 1e-4, 1e-6)
-    if name.startswith("joint"):
-        assert len(model.extend(1).imputations(3)) == 3
-
-
 def test_a_mask_and_a_vectorizer_are_kept(again):
     import nibabel
 
@@ -169,7 +161,7 @@ def rewritten(path, member, content):
 @pytest.mark.parametrize(
     ("member", "content", "message"),
     [
-        ("format.json", {"format": 2}, "format 2, which is newer.*Upgrade"),
+        ("format.json", {"format": 3}, "format 3, which is newer.*Upgrade"),
         ("format.json", [], "damaged"),
         ("contents.json", {"object": ["collections.Counter", {}]}, "unknown type"),
         ("contents.json", {"pickle": []}, "unknown kind"),

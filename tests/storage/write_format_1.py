@@ -1,11 +1,14 @@
 """Write the files of format 1 that the tests open: tiny models of simulated data.
 
-Run `python tests/storage/write_format_1.py`. Once a version is released its files stay as they are:
+They were written by running this with commit 97690e0 installed, and they stay as they are:
 a change that cannot read them needs a default for its new field, or a new format.
 """
 
+import signal
 import warnings
+from contextlib import suppress
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -63,7 +66,59 @@ def answer(name, model):
 NAMES = ["topics", "regressor", "classifier", "cca"]
 NAMES += [f"joint_{prior}" for prior in ("communities", "orthogonal", "low_rank", "ibp")]
 
+
+def survey():
+    """Two traits in ten items, with a measure and two covariates."""
+    X = 1.4 * np.sin(np.arange(80 * 14.0).reshape(80, 14) ** 2)
+    latent = 1.5 * X[:, np.arange(10) % 2] + X[:, 2:12]
+    frame = pd.DataFrame(np.digitize(latent, [-1.5, 0, 1.5]) + 1).add_prefix("q")
+    frame = frame.mask(X[::-1, :10] > 1.39).assign(size=X[:, 0] + X[:, 12], age=X[:, 13])
+    frame["sex"] = 1 + (X[:, 1] + X[:, 13] > 0)
+    return mm.Study(frame, types={"age": "covariate", "sex": "covariate"})
+
+
+def survey_model():
+    return mm.JointModel(5, n_warmup=120, n_draws=10, thin=2, **QUIET)
+
+
+def results(model):
+    """All that the survey's stored draws imply, by name."""
+    tables = {
+        "scores": model.scores(n_components=2).iloc[:, :2],
+        "rotated": model.scores(n_components=2, rotation="promax").iloc[:, :2],
+        "loadings": model.loadings(n_components=2).iloc[:, :2],
+        "probabilities": model.predict_proba()[:5],
+        "means": model.predict_mean()[:5],
+        "variance": model.explained_variance_ratio_,
+        "items": model.partial_correlations("items"),
+        "people": model.partial_correlations("people").iloc[:5],
+        "features": model.feature_map("people")[:5],
+        "diagnostics": model.diagnostics_,
+        "new people": model.predict_mean(survey().data.drop(columns="size")),
+    }
+    return {name: table.to_numpy(float) for name, table in tables.items()}
+
+
+def write_survey():
+    from mindmodels.joint import _chains
+
+    model = survey_model().fit(survey())
+    model.save(FOLDER / "survey.mm")
+    np.savez_compressed(FOLDER / "survey.npz", **results(model))
+    sweep, count = _chains.sweep, iter(range(10**6))
+
+    def interrupted(*arguments):
+        if next(count) == 200:  # one chain has finished, and the other is warming up
+            signal.raise_signal(signal.SIGINT)
+        return sweep(*arguments)
+
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    with patch.object(_chains, "sweep", interrupted), suppress(KeyboardInterrupt):
+        survey_model().fit(survey(), checkpoint=FOLDER / "unfinished.mm")
+
+
 if __name__ == "__main__":
+    write_survey()
     for name in NAMES:
         model = fit(name)
         model.save(FOLDER / f"{name}.mm")
