@@ -85,8 +85,9 @@ def _item_bounds(levels: Levels, own: Singles, count: int, lower: Singles, upper
     for h in range(count):
         above, below = np.int16(h + 1), np.int16(h)
         for i in range(levels.size):
-            lower[i] = own[h, i] if levels[i] == above else lower[i]
-            upper[i] = own[h, i] if levels[i] == below else upper[i]
+            cut = own[h, i]  # loaded first: a load under a condition would not vectorise
+            lower[i] = max(lower[i], cut if levels[i] == above else Single(-np.inf))
+            upper[i] = min(upper[i], cut if levels[i] == below else Single(np.inf))
 
 
 @kernel()
