@@ -122,7 +122,7 @@ def information(
     grid = np.linspace(-3, 3, 25) if scores is None else np.ravel(scores).astype(float)
     if not grid.size or not np.isfinite(grid).all():
         raise ValueError("scores must be finite numbers.")
-    draws, maps = fit.posterior.draws, projections(fit.posterior, weights)
+    draws, maps = (strangers := fit.posterior.of_strangers()).draws, projections(strangers, weights)
     some = range(0, len(draws), -(-len(draws) // _MOST_DRAWS))
     curves = [_in_draw(draws[d], maps[d][:, 0], positions.to_numpy(), grid) for d in some]
     alone, together = map(np.array, zip(*curves, strict=True))

@@ -115,9 +115,12 @@ def update_styles(
     latent: Singles,
     styles: Floats,  # overwritten
     streams: RowStreams,
+    centres: Floats | None = None,  # of their priors, if not zero
 ) -> None:
     """Metropolis steps for some people's styles. Their hidden variables are then stale."""
     given, precision = link.for_kernels(styles), np.linalg.inv(link.style_covariance)
+    if centres is not None:
+        styles -= centres
     slots, examples = np.unique(link.slots[link.slots >= 0], return_index=True)
     sizes, moved = np.count_nonzero(link.widths[link.slots >= 0][examples], axis=1), set[int]()
     for slot, size in zip(slots, sizes, strict=True):
@@ -130,3 +133,5 @@ def update_styles(
     for k in sorted(set(range(len(precision))) - moved):
         styles[:, k] -= (styles * precision[k]).sum(axis=1) / precision[k, k]
         styles[:, k] += streams.normal(1)[:, 0] / np.sqrt(precision[k, k])
+    if centres is not None:
+        styles += centres

@@ -25,7 +25,12 @@ def _decoded(
 ) -> pd.DataFrame:
     ordinal, categorical = np.hsplit(levels, [fit.posterior.layout.n_ordinal])
     return decode(
-        fit.study, new, ordinal=ordinal, categorical=categorical, real=real, only_gaps=only_gaps
+        fit.study,
+        fit.answers(new),
+        ordinal=ordinal,
+        categorical=categorical,
+        real=real,
+        only_gaps=only_gaps,
     )
 
 

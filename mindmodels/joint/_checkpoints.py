@@ -15,6 +15,7 @@ from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ..data._sampling import UNGROUPED, Sampling
 from ..data._study import Study
 from ._fit import Fit
 from ..posterior._axes import Axes
@@ -36,6 +37,7 @@ class Run:
     seed: int | None
     is_format_1: bool = False
     kept_axes: Axes | None = None  # of a model in format 1, whose scores keep their direction
+    sampling: Sampling = UNGROUPED
 
     @classmethod
     def of(cls, fit: Fit) -> "Run":
@@ -44,7 +46,9 @@ class Run:
             replace(end, draws=own) for end, own in zip(fit.ends, fit.posterior.chains, strict=True)
         ]
         empty, axes = replace(fit.posterior, chains=[]), fit.axes if fit.is_format_1 else None
-        return cls(fit.study, empty, chains, fit.plan, fit.seed, fit.is_format_1, axes)
+        return cls(
+            fit.study, empty, chains, fit.plan, fit.seed, fit.is_format_1, axes, fit.sampling
+        )
 
     @property
     def posterior(self) -> Posterior:
@@ -71,7 +75,8 @@ class Run:
 def same_study(one: Study, other: Study) -> bool:
     """Do they hold the same answers with the same meaning?"""
     meanings = [study.columns.drop(columns="why") for study in (one, other)]
-    return one.data.equals(other.data) and meanings[0].equals(meanings[1])
+    is_alike = meanings[0].equals(meanings[1]) and one.interactions == other.interactions
+    return is_alike and one.data.equals(other.data)
 
 # %% ../../nbs/joint/05_checkpoints.ipynb #d02c8bc2
 @contextmanager

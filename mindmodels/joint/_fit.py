@@ -18,6 +18,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..core._normal import Floats
 from ..data._encoding import encode
+from ..data._sampling import UNGROUPED, Sampling
 from ..data._study import Study
 from ._from_study import table_of, without_far_values
 from ..posterior._axes import Axes
@@ -48,6 +49,7 @@ class Fit:
     is_format_1: bool = False
     n_jobs: int | None = None  # these two are the model's, as they are at the time of the call
     progress: bool = False
+    sampling: Sampling = UNGROUPED
 
     def need_people(self, purpose: str = "Results for the fitted people need") -> None:
         """Refuse a model that was saved without its people."""
@@ -61,15 +63,27 @@ class Fit:
         """New people as a frame or a study, with the fitted names if theirs are only positions."""
         return new if isinstance(new, Study | None) else _named(new, self.study.columns.index)
 
+    def answers(self, new: Any) -> Any:
+        """The same, without any columns that only name groups or weights."""
+        new, own = self.labelled(new), self.study.columns.index
+        table = new.data if isinstance(new, Study) else new
+        extra = [n for n in self.sampling.names if new is not None and n in table and n not in own]
+        return table.drop(columns=extra) if extra else new
+
     def table(self, new: New = None) -> tuple[Table, pd.Index]:
         """The fitted people or new ones on the sampler's scale, and their labels."""
         if new is None:
             self.need_people()
-        encoded, posterior = encode(self.study, self.labelled(new), self.standards), self.posterior
+        encoded, posterior = (
+            encode(self.study, self.answers(new := self.labelled(new)), self.standards),
+            self.posterior,
+        )
         if not len(encoded.index):
             raise ValueError("The table of new people has no rows.")
         encoded = encoded if new is None else without_far_values(encoded, posterior.links)
-        return table_of(encoded, posterior.layout, posterior.links), encoded.index
+        groups = self.sampling.numbers(new.data if isinstance(new, Study) else new)
+        weights = self.sampling.weights if new is None else None
+        return table_of(encoded, posterior.layout, posterior.links, groups, weights), encoded.index
 
     def map(
         self,

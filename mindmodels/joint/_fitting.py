@@ -22,6 +22,7 @@ from ..core._random import seed_sequence, streams
 from ..core._storage import StrPath, load, without_code, write
 from ..data._encoding import covariate_standards, encode
 from ..data._guards import warn_of_pitfalls
+from ..data._sampling import UNGROUPED, Sampling, sampled, warn_of_sampling
 from ..data._study import Study
 from ..ftm._sampler import start_topics
 from ._checkpoints import Run, finished, same_study
@@ -35,11 +36,14 @@ from ..posterior._intervals import FEWEST_DRAWS
 from ..posterior._posterior import Posterior
 from ..sampler._chains import Chain
 from ..sampler._draws import n_bytes, take_draw
+from ..sampler._group_start import fitted_blocks
 from ..sampler._start import start_state
-from ..sampler._table import Blocks, Table, common_patterns, into_blocks
+from ..sampler._table import Blocks, Table, common_patterns
 
 # %% ../../nbs/joint/06_fitting.ipynb #304b664b
-def start(study: Study, options: dict[str, Any]) -> tuple[Run, Table, Blocks]:
+def start(
+    study: Study, options: dict[str, Any], sampling: Sampling = UNGROUPED
+) -> tuple[Run, Table, Blocks]:
     """A run before its first sweep, and its data."""
     settings, encoded, seed = (
         checked_settings(options),
@@ -50,8 +54,8 @@ def start(study: Study, options: dict[str, Any]) -> tuple[Run, Table, Blocks]:
     if not len(layout.owners):
         raise ValueError("There is nothing to model: every column is ignored or a covariate.")
     links = [choose_link(column, options["real_link"]) for column in encoded.real.T]
-    table = table_of(encoded, layout, links)
-    data = into_blocks(table, common_patterns(table))
+    table = table_of(encoded, layout, links, sampling.numbers(), sampling.weights)
+    data = fitted_blocks(table, common_patterns(table))
     has_bits = settings.features != "real" and not settings.core_type.sparse_features
     documents, words = (
         documents_of(study, options["vectorizer"])
@@ -66,14 +70,14 @@ def start(study: Study, options: dict[str, Any]) -> tuple[Run, Table, Blocks]:
     people, later = (data.masks, data.order, len(table)), int(afterwards.integers(2**63))
     empty = Posterior(settings, layout, links, *people, documents, words, [], later)
     entropy: Any = None if seed.spawn_key else seed.entropy
-    return Run(study, empty, chains, first_plan(options), entropy), table, data
+    return Run(study, empty, chains, first_plan(options), entropy, sampling=sampling), table, data
 
 
 def _check_budget(run: Run, data: Blocks, budget: float) -> None:
     least = n_bytes(take_draw(run.chains[0].state, data, allowance=0))
     if least > run.plan.allowance:
         raise ValueError(
-            f"{len(run.chains) * run.plan.n_draws:,} draws of these columns may need "
+            f"{len(run.chains) * run.plan.n_draws:,} draws of these columns{' and groups' * bool(data.nesting)} may need "
             f"{budget * least / run.plan.allowance:,.1f} MB, and memory_budget is {budget:,} MB. "
             "Raise it, or lower n_draws and raise thin."
         )
@@ -109,6 +113,7 @@ def _examined(run: Run, table: Table, n_jobs: int | None) -> Fit | str:
         run.seed,
         ends,
         run.is_format_1,
+        sampling=run.sampling,
     )
 
 
@@ -159,12 +164,16 @@ def _run_of(model: Model) -> Run:
     return model._unfinished if hasattr(model, "_unfinished") else Run.of(fit_of(model))
 
 
-def _stored_run(model: Model, checkpoint: StrPath | None, study: Study) -> Run | None:
+def _stored_run(
+    model: Model, checkpoint: StrPath | None, study: Study, sampling: Sampling
+) -> Run | None:
     if checkpoint is None or not Path(checkpoint).expanduser().exists():
         return None
     stored, advice = load(checkpoint), "To start afresh, remove it or choose another file."
     if not isinstance(stored, type(model)) or not same_study((run := _run_of(stored)).study, study):
         raise ValueError(f"{checkpoint} holds a fit to other data. {advice}")
+    if not run.sampling.same_as(sampling):
+        raise ValueError(f"{checkpoint} was run with other groups or weights. {advice}")
     before, now = (without_code(one)[0].get_params(deep=False) for one in (stored, model))
     free = _FREE_TO_CHANGE | {name for name in LENGTHS if now[name] is None}
     for name in sorted(now.keys() - free - ({"styles"} if run.is_format_1 else set())):
@@ -182,8 +191,9 @@ def _taken_up(model: Model, run: Run, n_draws: int | None) -> tuple[Run, Table, 
             raise ValueError(f"The run has {kept} draws already, so n_draws cannot be {n_draws}.")
         plan = replace(plan, n_draws=int(n_draws), limit=0)
     run = run.continued(with_budget(plan, model.memory_budget, len(run.chains)))
-    table = table_of(encode(run.study), run.empty.layout, run.empty.links)
-    return run, table, into_blocks(table, run.empty.masks)
+    given = run.empty.layout, run.empty.links, run.sampling.numbers(), run.sampling.weights
+    table = table_of(encode(run.study), *given)
+    return run, table, fitted_blocks(table, run.empty.masks)
 
 # %% ../../nbs/joint/06_fitting.ipynb #27831dc5
 def fit(
@@ -191,6 +201,8 @@ def fit(
     study: Study | pd.DataFrame,
     y: None = None,
     *,
+    groups: Any = None,
+    weights: Any = None,
     checkpoint: StrPath | None = None,
     checkpoint_seconds: float = 60,
 ) -> Model:
@@ -202,6 +214,18 @@ def fit(
         People by columns. A frame is taken as ``Study(frame)``.
     y : None
         Ignored; scikit-learn's pipelines pass it.
+    groups : label, array-like, list or DataFrame, optional
+        Rows that belong together: a family, a site, one person's visits. Give the name of a column
+        or index level, which is then not modelled, or a label for each row. For nested levels give
+        a list of either, or a frame, the outermost first; a label counts only within its outer
+        group. A row without a label is a group of its own. A new row borrows from its group if its
+        table has a column or index level of the same name ("group", for unnamed labels).
+    weights : label or array-like, optional
+        Survey weights: a column's name, or a number for each row, none negative or missing. They
+        weight what `scales` says of the population: `means`, `loadings`, `correlations`,
+        `reliability`, `fit_indices`, `residuals`, `effects`, `item_bias`, `compare`, `items` and
+        the curves and sums that follow from them. Nothing else is weighted, but the weight helps
+        to predict each fitted person's scores and gaps, so that you can weight those.
     checkpoint : str or Path, optional
         A file that keeps the run as it goes, at Ctrl-C and at SIGTERM, and at last holds the
         fitted model. If it exists, the run goes on from it, to exactly the draws of an
@@ -218,12 +242,13 @@ def fit(
     checked_settings(options := self.get_params(deep=False))
     if not isinstance(checkpoint_seconds, Real) or not 0 <= checkpoint_seconds <= math.inf:
         raise ValueError(f"checkpoint_seconds must be at least 0; got {checkpoint_seconds!r}.")
-    study = study if isinstance(study, Study) else Study(study)
+    study, sampling = sampled(study, groups, weights)
     with single_threaded_blas():
-        if stored := _stored_run(self, checkpoint, study):
+        if stored := _stored_run(self, checkpoint, study, sampling):
             begun = _taken_up(self, stored, self.n_draws)
         else:
-            begun = start(study, options)
+            warn_of_sampling(study, sampling)
+            begun = start(study, options, sampling)
             warn_of_pitfalls(study)
         return _finish(self, *begun, checkpoint, checkpoint_seconds)
 
@@ -265,7 +290,7 @@ def extend(self: Model, n_draws: int, *, checkpoint: StrPath | None = None) -> M
         raise ValueError(f"n_draws must be a whole number, at least 0; got {n_draws!r}.")
     run = _run_of(self)
     total = run.plan.n_draws + n_draws if n_draws or not run.plan.limit else None
-    stored = _stored_run(self, checkpoint, run.study)
+    stored = _stored_run(self, checkpoint, run.study, run.sampling)
     if stored and stored.empty.seed != run.empty.seed:
         raise ValueError(f"{checkpoint} holds another run. Choose another file.")
     with single_threaded_blas():

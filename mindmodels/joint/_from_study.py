@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from ..bmf._real import RealLink
+from ..core._normal import Floats
 from ..data._columns import listing
 from ..data._described import described
 from ..data._encoding import Encoded
@@ -36,13 +37,21 @@ def layout_of(study: Study, encoded: Encoded, cut_points: str) -> Layout:
     return Layout(*sizes, len(encoded.real_names), np.array(scales, int))
 
 
-def table_of(encoded: Encoded, layout: Layout, links: list[RealLink]) -> Table:
+def table_of(
+    encoded: Encoded,
+    layout: Layout,
+    links: list[RealLink],
+    groups: np.ndarray | None = None,
+    weights: Floats | None = None,
+) -> Table:
     """The fitted people, or new ones, on the sampler's scale."""
     lower, upper = np.empty((2, *encoded.real.shape))
     for j, link in enumerate(links):
         lower[:, j], upper[:, j] = link.bounds(encoded.real[:, j])
     design = scaled_design(encoded.covariates)
-    return Table(layout, encoded.ordinal, encoded.categorical, lower, upper, design)
+    return Table(
+        layout, encoded.ordinal, encoded.categorical, lower, upper, design, groups, weights
+    )
 
 # %% ../../nbs/joint/02_from_study.ipynb #0463f7d5
 def latent_items(study: Study) -> pd.DataFrame:

@@ -24,6 +24,7 @@ def facts(self: Model) -> dict[str, str]:
     return {
         "People": f"{fit.posterior.n_people:,}"
         + ("" if fit.ends else ", who are not in this model"),
+        **fit.sampling.facts(),
         "Columns": ", ".join(f"{count:,} {kind}" for kind, count in types.items()),
         "Draws": f"{len(fit.posterior.chains)} x {plan.n_draws:,}, from chains of {plan.n_sweeps:,} sweeps",
         "Convergence": disagreement(found, plan.limit)

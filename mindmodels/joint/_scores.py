@@ -67,15 +67,22 @@ def transform(
     return as_chosen(self, pd.DataFrame(np.vstack(chunks), index, names))
 
 
-def fit_transform(self: Model, study: Study | pd.DataFrame, y: None = None) -> pd.DataFrame:
+def fit_transform(
+    self: Model,
+    study: Study | pd.DataFrame,
+    y: None = None,
+    *,
+    groups: Any = None,
+    weights: Any = None,
+) -> pd.DataFrame:
     """`fit`, then the fitted people's scores.
 
     Parameters
     ----------
-    study, y
+    study, y, groups, weights
         As for `fit`.
     """
-    return self.fit(study).transform()
+    return self.fit(study, groups=groups, weights=weights).transform()
 
 # %% ../../nbs/joint/12_scores.ipynb #e365c692
 _MOST_RIVALS = 20_000

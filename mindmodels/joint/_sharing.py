@@ -36,7 +36,9 @@ def _emptied(study: Study) -> Study:
 
 def _anonymous(draw: Draw) -> Draw:
     priors = draw.priors | {"people": draw.priors["people"].snapshot(False)}
-    return replace(draw, people=None, watched=None, priors=priors, has_people_graph=False)
+    return replace(
+        draw, people=None, watched=None, groups=None, priors=priors, has_people_graph=False
+    )
 
 
 def without_people(fit: Fit) -> Fit:
@@ -56,7 +58,8 @@ def without_people(fit: Fit) -> Fit:
     ]
     chains = [list(map(_anonymous, chain)) for chain in posterior.chains]
     posterior = replace(posterior, links=links, order=np.zeros(0, int), chains=chains)
-    return replace(fit, study=_emptied(fit.study), posterior=posterior, ends=[])
+    study, sampling = _emptied(fit.study), fit.sampling.anonymous()
+    return replace(fit, study=study, posterior=posterior, ends=[], sampling=sampling)
 
 # %% ../../nbs/joint/08_sharing.ipynb #33b9ec1e
 def save(self: Model, path: StrPath, *, people: bool = True) -> None:
@@ -68,8 +71,8 @@ def save(self: Model, path: StrPath, *, people: bool = True) -> None:
         By custom it ends in ".mm". An existing file is replaced, once the new one is whole.
     people : bool
         True keeps the fitted table, so share the file as you would share that. False keeps no
-        answers, ids, free text or draws of any fitted person. That model scores, predicts and
-        imputes new people, and gives loadings, effects and the columns' graphs.
+        answers, ids, free text or draws of any fitted person or group. That model scores, predicts
+        and imputes new people, all as of new groups, and gives loadings, effects and the columns' graphs.
     """
     if not people:
         fit_of(self)

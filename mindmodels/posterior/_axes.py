@@ -39,7 +39,7 @@ def matrix_root(covariance: Floats) -> Floats:
 
 def standardised_weights(draw: Draw, layout: Layout) -> tuple[Floats, Floats]:
     """The draw's weights and noise variances, for columns of variance 1 given the covariates."""
-    weights, noise = draw.side.weights.copy(), 1 / draw.side.precision
+    weights, noise = draw.side.weights.copy(), draw.noise
     # What all levels of a categorical item have in common does not affect the answer.
     levels, sizes = weights[layout.n_ordinal : layout.n_items], layout.categorical_sizes
     if len(sizes):

@@ -21,6 +21,7 @@ from mindmodels.posterior._axes import (
     projections,
     standardised_loadings,
 )
+from ._population import group_luck, variation
 from ._posterior import Posterior
 from ._rotation import ROTATIONS
 from ..sampler._draws import Draw
@@ -60,6 +61,10 @@ def in_population(posterior: Posterior) -> Posterior:
         size, root = max(posterior.n_people, rank), matrix_root(adjusted)
         luck = wishart.rvs(size, np.eye(rank) / size, random_state=rng)
         covariance[:rank, :rank] += root @ np.atleast_2d(luck) @ root - adjusted
+        if (between := draw.between) and between.n_levels:
+            parts = variation(between, np.eye(rank)), between.within, between.pairs
+            drawn = root @ np.atleast_2d(luck) @ root
+            covariance[:rank, :rank] += group_luck(drawn, *parts, rng)[1] - drawn
         return replace(draw, covariance=covariance)
 
     return replace(posterior, chains=[list(map(disturbed, chain)) for chain in posterior.chains])

@@ -47,6 +47,20 @@ def _watched_people(posterior: Posterior, table: Table) -> People:
     return People.of(posterior, table.take(rows), np.zeros(0, np.uint64), stored)
 
 
+def _group_traces(posterior: Posterior, columns: np.ndarray) -> Traces:
+    shares, effects = [], []
+    for draw in posterior.draws:
+        assert (between := draw.between)
+        W, own = np.hsplit(draw.side.weights[columns], [draw.side.rank])
+        parts = ((between.maps @ W.T) ** 2).sum(axis=1) + between.variances[:, columns]
+        total = (
+            parts.sum(axis=0) + np.vecdot(W @ between.within, W) + 1 / draw.side.precision[columns]
+        )
+        shares.append((parts / total).ravel())
+        effects.append((own.T[1:] / np.sqrt(total)).ravel()[:400])
+    return {"group_share": np.array(shares), "effect": np.array(effects)}
+
+
 def quick_traces(posterior: Posterior, table: Table) -> Traces:
     """Predictions and correlations."""
     people, layout = _watched_people(posterior, table), posterior.layout
@@ -77,7 +91,8 @@ def quick_traces(posterior: Posterior, table: Table) -> Traces:
         codes = [np.arange(float(size)) for size in layout.ordinal_sizes[items]]
         means[:, columns < layout.n_ordinal] = expected_codes(people, items, codes)
     names = ["cell_mean", "correlation", "noise", "log_likelihood"]
-    return dict(zip(names, [means[:, *cells], *others], strict=True))
+    found = dict(zip(names, [means[:, *cells], *others], strict=True))
+    return found | (_group_traces(posterior, columns) if table.groups is not None else {})
 
 # %% ../../nbs/posterior/12_diagnostics.ipynb #df0927e1
 _MOST_EDGES, _MOST_COLUMNS = 200, 2000

@@ -18,6 +18,9 @@ def whole_effects(draw: Draw, layout: Layout, n_people: int, rng: np.random.Gene
     """Latent columns x covariates, in standard deviations of the column given the covariates."""
     rank, (slopes, covariance) = draw.side.rank, adjustment(draw)
     weights = standardised_weights(draw, layout)[0]
+    if draw.between and draw.between.n_levels:  # only the log weight, if any, is left to regress
+        slopes = slopes * draw.between.has_weights * (np.arange(rank) == rank - 1)
+        return weights[:, rank + 1 :] + weights[:, :rank] @ slopes.T
     spread = np.linalg.pinv(n_people * draw.covariance[rank + 1 :, rank + 1 :], hermitian=True)
     luck = matrix_root(spread) @ rng.standard_normal(slopes.shape) @ matrix_root(covariance)
     return weights[:, rank + 1 :] + weights[:, :rank] @ (slopes + luck).T

@@ -54,7 +54,8 @@ class ScorePrior:
             own = (chances * (1 - chances)).mean(axis=0) + settings.softness**2
         spread = means - means.mean(axis=0)
         covariance = np.diag(own) + spread.T @ spread / len(spread)
-        variances, axes = spectrum(U.T @ covariance @ U)
+        shifts = draw.between.unknown() if draw.between else U[:0]
+        variances, axes = spectrum(U.T @ covariance @ U + shifts.T @ shifts)
         turn, roots = np.eye(len(axes), size), np.sqrt(variances.clip(1e-12))
         if like is not None:
             loadings = draw.side.weights[:, : len(axes)] @ (axes * roots) @ turn
@@ -220,6 +221,7 @@ def log_likelihoods(
     posterior: Posterior, table: Table, n_jobs: int | None = None, progress: bool = False
 ) -> Floats:
     """Draws x people: the log probability of each row, given the columns' parameters alone."""
+    posterior = posterior.of_strangers()
     first, settings = posterior.draws[0], posterior.settings
     size = max(1, *(draw.side.rank for draw in posterior.draws))
     like = (

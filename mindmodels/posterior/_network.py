@@ -16,6 +16,7 @@ from ..core._jit import kernel
 from ..core._normal import Floats
 from ..core._row_streams import RowStreams
 from ..core._single import Single, Singles, truncated_singles, uniform_singles
+from ._population import columns_luck
 from ._posterior import Posterior
 from ..sampler._draws import Draw
 from ..sampler._table import Table
@@ -28,7 +29,7 @@ def _standardised(
     side, layout = draw.side, table.layout
     loadings, effects = np.hsplit(side.weights[chosen], [side.rank])
     covariance = loadings @ draw.covariance[: side.rank, : side.rank] @ loadings.T
-    covariance += np.diag(1 / side.precision[chosen])
+    covariance += np.diag(draw.noise[chosen])
     sd, is_ordinal = np.sqrt(np.diag(covariance))[:, None], chosen < layout.n_ordinal
     items, measures = chosen[is_ordinal], chosen[~is_ordinal] - layout.n_items
     styles = np.zeros((len(table), len(side.link.style_covariance)))
@@ -87,5 +88,8 @@ def partial_correlation_draws(
                     z, precision.astype(Single), lower, upper, uniform_singles(streams, len(table))
                 )
                 precision = draw_wishart(worth * centre + z @ z.T, len(table) + worth, rng)
-            scale = np.sqrt(np.diag(precision))
-            yield -(precision / np.outer(scale, scale))[pairs].astype(Single)
+            drawn = precision
+            if draw.between and draw.between.n_levels:
+                drawn = np.linalg.inv(columns_luck(draw, chosen, np.linalg.inv(precision), rng)[1])
+            scale = np.sqrt(np.diag(drawn))
+            yield -(drawn / np.outer(scale, scale))[pairs].astype(Single)

@@ -6,13 +6,14 @@
 __all__ = ['row_keys', 'place_people']
 
 # %% ../../nbs/posterior/02_new_people.ipynb #ba48babb
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from ..bmf._styles import prior_styles, update_styles
 from ..core._normal import Floats
 from ..core._row_streams import Keys, RowStreams
+from ._new_rows import NewRows
 from ..sampler._draws import Draw
 from ..sampler._people import View, cell_means, draw_latent, update_people
 from ..sampler._state import Axis, Settings
@@ -46,25 +47,34 @@ def _follow_chain(
     settings: Settings,
     steps: int,
     streams: RowStreams,
+    in_groups: Iterator[NewRows | None],
 ) -> list[Floats]:
     shape = len(block.design), settings.n_features
     bits = streams.uniform(shape[1]) < 0.5 if settings.has_bits("people") else None
     people = Axis(np.zeros(shape), bits, draws[0].priors["people"])
     winners = np.ones((shape[0], block.categorical.shape[1]))
     latent, scores, styles = None, list[Floats](), prior_styles(views[0].link, streams)
-    for draw, view in zip(draws, views, strict=True):
+    for draw, view, shifts in zip(draws, views, in_groups, strict=True):
+        link, centres = (shifts.link, shifts.known[1]) if shifts else (view.link, None)
         people.prior = draw.priors["people"].for_new_rows(streams)
         people.prior.update_rows(block.rows, people.seen_by_prior, streams)
         for _ in range(steps if scores else steps * _FIRST_DRAW):
-            if latent is not None:
+            if latent is not None and shifts:
+                shifts.update(block, latent, people, settings.softness, streams)
+            elif latent is not None:
                 update_people(block, view, latent, people, settings.softness, streams)
             means = cell_means(block, view, people)
+            if shifts:
+                means += shifts.means()
             if styles.size:
                 hidden = np.empty_like(means.T)
                 view.link.draw_latent(block.ordinal, means.T, styles, streams, hidden)
-                update_styles(view.link, block.ordinal, means.T, hidden, styles, streams)
+                update_styles(link, block.ordinal, means.T, hidden, styles, streams, centres)
             latent, winners = draw_latent(block, view, means, styles, winners, streams)
-        scores.append(np.hstack([people.values @ draw.side.directions, styles]))
+        own = people.values @ draw.side.directions
+        scores.append(
+            np.hstack([own + shifts.scores, styles, shifts.columns] if shifts else [own, styles])
+        )
     return scores
 
 
@@ -75,18 +85,24 @@ def place_people(
     settings: Settings,
     masks: np.ndarray,
 ) -> list[Floats]:
-    """The people's scores, followed by their styles, in every draw of every chain."""
-    n_slots = len(chains[0][0].side.link.style_covariance)
-    scores = [np.empty((len(table), d.side.rank + n_slots)) for draws in chains for d in draws]
-    groups = np.c_[covering_pattern(table, masks), _effort(table, masks)]
-    for pattern, effort in np.unique(groups, axis=0):
-        rows = np.flatnonzero((groups == (pattern, effort)).all(axis=1))
+    """The people's scores, their styles and any groups' shifts of the columns, in every draw."""
+    first, known = (
+        chains[0][0],
+        np.zeros((len(table), 0), int) if table.groups is None else table.groups,
+    )
+    width = len(first.side.link.style_covariance) + bool(first.between) * len(first.noise)
+    scores = [np.empty((len(table), d.side.rank + width)) for draws in chains for d in draws]
+    groups = np.c_[covering_pattern(table, masks), _effort(table, masks), (known >= 0).sum(axis=1)]
+    for pattern, effort, n_known in np.unique(groups, axis=0):
+        rows = np.flatnonzero((groups == (pattern, effort, n_known)).all(axis=1))
+        seen = table.layout, masks[pattern], known[rows, :n_known]
         (block,) = into_blocks(table.take(rows), masks[[pattern]], block_cells=2**62).blocks
         streams, placed = RowStreams(keys[rows]), []
         for draws in chains:
             # In single precision, rounding would depend on how many people are in the block.
             views = [View.of(draw.side, table.layout, masks[pattern], float) for draw in draws]
-            placed += _follow_chain(block, views, draws, settings, _STEPS * effort, streams)
+            shifts = (NewRows.of(draw, *seen) if draw.between else None for draw in draws)
+            placed += _follow_chain(block, views, draws, settings, _STEPS * effort, streams, shifts)
         for everyone, group in zip(scores, placed, strict=True):
             everyone[rows] = group
     return scores

@@ -140,6 +140,7 @@ def p_values(
     progress: bool = False,
 ) -> Floats:
     """For each row, the chance that a person from the model would look as odd."""
+    posterior = posterior.of_strangers()
     layout, rng = posterior.layout, np.random.default_rng(posterior.seed)
     draws = [posterior.draws[number] for number in spread_rows(len(posterior.draws), _N_DRAWS)]
     real, panel = spread_rows(layout.n_real, _MOST_REAL), []

@@ -20,6 +20,7 @@ from ..core._parallel import parallel_map
 from ..core._row_streams import Keys
 from ..ftm._text import Documents
 from ._new_people import place_people, row_keys
+from ._population import for_strangers
 from ..sampler._draws import Draw
 from ..sampler._state import Settings
 from ..sampler._table import Layout, Table
@@ -50,6 +51,13 @@ class Posterior:
         step = -(-len(self.draws) // most)
         return replace(self, chains=[chain[::step] for chain in self.chains])
 
+    def of_strangers(self) -> "Posterior":
+        """For rows that are in none of the fitted groups."""
+        given = self.layout.owners, self.layout.n_items
+        return replace(
+            self, chains=[[for_strangers(d, *given) for d in own] for own in self.chains]
+        )
+
 
 @dataclass(frozen=True)
 class People:
@@ -60,16 +68,20 @@ class People:
     keys: Keys
     scores: list[Floats]  # for each draw: people x (rank + design)
     styles: list[Floats]  # people x slots
+    shifts: list[Floats]  # their groups' shifts of the latent columns; without groups, no columns
 
     @classmethod
     def of(cls, posterior: Posterior, table: Table, keys: Keys, rows: list[Floats]) -> "People":
-        """From each draw's rows of scores and styles."""
-        parts = [
-            np.hsplit(own, [draw.side.rank])
-            for own, draw in zip(rows, posterior.draws, strict=True)
-        ]
-        scores = [np.hstack([own, table.design]) for own, _ in parts]
-        return cls(posterior, table, keys, scores, [styles for _, styles in parts])
+        """From each draw's rows of scores and styles, and of shifts unless the draw has them."""
+        scores, styles, shifts = [], [], []
+        for own, draw in zip(rows, posterior.draws, strict=True):
+            stop = draw.side.rank + len(draw.side.link.style_covariance)
+            scores.append(np.hstack([own[:, : draw.side.rank], table.design]))
+            styles.append(own[:, draw.side.rank : stop])
+            if own.shape[1] == stop and draw.groups and table.groups is not None:
+                own = draw.groups.take(table.groups[:, -1])
+            shifts.append(own[:, stop:])
+        return cls(posterior, table, keys, scores, styles, shifts)
 
     @classmethod
     def placed(cls, posterior: Posterior, table: Table, keys: Keys) -> "People":
@@ -79,7 +91,8 @@ class People:
 
     def means(self, draw: int, columns: slice | np.ndarray = slice(None)) -> Floats:
         """The cell means in one draw: latent columns x people."""
-        return self.posterior.draws[draw].side.weights[columns] @ self.scores[draw].T
+        means = self.posterior.draws[draw].side.weights[columns] @ self.scores[draw].T
+        return means + self.shifts[draw].T[columns] if self.shifts[draw].size else means
 
     def ordinal_probabilities(self, draw: int, items: np.ndarray) -> Floats:
         """The levels of these ordinal items x people, in one draw."""
@@ -88,7 +101,7 @@ class People:
 
 # %% ../../nbs/posterior/03_posterior.ipynb #ec0d5822
 Result = TypeVar("Result")
-_CHUNK = 500
+_CHUNK, _SHIFTED_CELLS = 500, 40_000  # with groups, every cell has a shift in every draw
 
 
 def _on_chunk(
@@ -122,7 +135,12 @@ def map_people(
     rows = np.arange(len(table)) if rows is None else rows
     if salt is None:
         salt = fitted * np.arange(len(table), dtype=np.uint64) * np.uint64(2**43 + 1)
-    edges = np.linspace(0, len(rows), 1 + -(-len(rows) // _CHUNK)).astype(int)
+    size = (
+        min(_CHUNK, 20 + _SHIFTED_CELLS // len(first.noise))
+        if (first := posterior.draws[0]).between
+        else _CHUNK
+    )
+    edges = np.linspace(0, len(rows), 1 + -(-len(rows) // size)).astype(int)
     chunks, label = [rows[a:b] for a, b in pairwise(edges)], "Predicting" if progress else None
     shared = function, posterior, table, fitted, salt
     return parallel_map(_on_chunk, chunks, *shared, n_jobs=n_jobs, progress=label, here=True)

@@ -81,12 +81,18 @@ def _scales(
     items, ordinal = state.columns["items"], slice(layout.n_ordinal)
     factors = np.ones(layout.n_items)
     if layout.n_ordinal and not items.core.sparse_features:
+        squares, count = reduced.squares[ordinal], reduced.n_people
+        if state.groups:  # each level's spread is scaled too, like one more hidden variable
+            squares, count = (
+                squares + state.groups.spread_squares()[ordinal],
+                count + len(state.groups.levels),
+            )
         drawn = draw_item_scales(
             Evidence(evidence.axes, evidence.gains[:1], evidence.linear[ordinal]),
             state.settings.softness,
             items.axis.base(ordinal),
-            reduced.squares[ordinal],
-            reduced.n_people,
+            squares,
+            count,
             state.link.widths,
             rng,
         )
@@ -106,6 +112,8 @@ def update_items(sweep: Sweep) -> None:
     # The hidden variables are scaled only through what is still to be read from them.
     factors = _scales(state, layout, evidence, reduced, rng)
     state.link = state.link.scaled(factors[: layout.n_ordinal])
+    if state.groups:
+        state.groups.rescale(factors[: layout.n_ordinal])
     evidence = replace(evidence, linear=evidence.linear * factors[:, None])
     sums = replace(sums, cross=sums.cross * factors)
     conditions = items.axis.conditions(slice(None))

@@ -15,6 +15,7 @@ from ..core._normal import Floats
 from ..ftm._summary import TopicSnapshot, take_snapshot
 from ..precision._interface import FeaturePrior
 from ..precision._latent import FactorPrior
+from ._group_draws import Between, folded
 from ._state import ColumnSide, State, column_side
 from ._table import Blocks
 
@@ -53,6 +54,14 @@ class Draw:
     priors: dict[str, FeaturePrior]  # by axis; the people's rows are in the sampler's order
     has_people_graph: bool
     topics: TopicSnapshot | None
+    between: Between | None = None  # if there are groups or weights
+    groups: Packed | None = None  # each group's shifts of the scores, styles and columns
+
+    @property
+    def noise(self) -> Floats:
+        """Each latent column's variance beyond the scores: its noise, and any groups' shifts of it."""
+        own = 1 / self.side.precision
+        return own + self.between.variances.sum(axis=0) if self.between else own
 
 
 def watched_rows(n_people: int) -> np.ndarray:
@@ -90,9 +99,17 @@ def take_draw(state: State, data: Blocks, allowance: float) -> Draw:
     """A copy of the state; of the people, as much as keeps it under `allowance` bytes."""
     side, items = column_side(state), state.columns.get("items")
     side = replace(side, directions=_rounded(side.directions), weights=_rounded(side.weights))
-    places = np.argsort(data.order)
-    people = Packed.of(np.hstack([state.people.values @ side.directions, state.styles])[places])
-    scores = np.hstack([people.take(data.order)[:, : side.rank], data.design])
+    places, design, between, groups = np.argsort(data.order), data.design, None, None
+    if state.groups or data.has_weights:
+        side, scores, between, rows = folded(state, data, side)
+        design, groups = (
+            design[:, : len(side.weights.T) - side.rank],
+            None if rows is None else Packed.of(rows),
+        )
+    else:
+        scores = state.people.values @ side.directions
+    people = Packed.of(np.hstack([scores, state.styles])[places])
+    scores = np.hstack([people.take(data.order)[:, : side.rank], design])
     mean = scores.mean(axis=0)
     covariance = scores.T @ scores / len(scores) - np.outer(mean, mean)
     priors = {"people": state.people.prior.snapshot(True)}
@@ -101,4 +118,5 @@ def take_draw(state: State, data: Blocks, allowance: float) -> Draw:
     topics = (
         take_snapshot(state.topics, items.axis.seen_by_prior) if items and state.topics else None
     )
-    return slimmed(Draw(side, people, None, mean, covariance, priors, True, topics), allowance)
+    draw = Draw(side, people, None, mean, covariance, priors, True, topics, between, groups)
+    return slimmed(draw, allowance)

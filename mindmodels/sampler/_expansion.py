@@ -38,7 +38,7 @@ def shift_people(sweep: Sweep) -> None:
         people.values[block.rows] += block.design.dot(shift)
 
 
-SHIFT = Step(shift_people, lambda state: state.settings.softness, every=4)
+SHIFT = Step(shift_people, lambda state: state.settings.softness and not state.groups, every=4)
 
 # %% ../../nbs/sampler/08_expansion.ipynb #2741e322
 def change_columns_basis(sweep: Sweep) -> None:

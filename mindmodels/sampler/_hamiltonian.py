@@ -27,6 +27,13 @@ from ._table import Block
 _KEPT_CELLS = 20_000_000
 
 
+def _less_shifts(bounds: Singles, state: State, block: Block, items: np.ndarray) -> None:
+    """Take any groups' shifts of these items from both bounds, which is as good as adding them to the means."""
+    if state.groups:
+        for side in bounds:
+            state.groups.add_to(side, items, block.groups, -1)
+
+
 class ItemLikelihood:
     """The ordinal items' likelihood as a function of their weights, with the people held still."""
 
@@ -39,7 +46,8 @@ class ItemLikelihood:
     def bounds(self, block: Block) -> Singles:
         if (bounds := self._kept.get(block.rows.start)) is None:
             link, styles = self._items.links[block.pattern], self._sweep.state.styles[block.rows]
-            bounds = link.bounds(block.ordinal, styles)
+            bounds, kept = link.bounds(block.ordinal, styles), self._items.kept[block.pattern]
+            _less_shifts(bounds, self._sweep.state, block, kept)
             if block.rows.stop * len(self.weights) <= _KEPT_CELLS:
                 self._kept[block.rows.start] = bounds
         return bounds
@@ -132,6 +140,8 @@ def _move_block(
     A, B = np.hsplit(s * triangle @ weights[:, : side.rank].T, [n])
     means = weights @ side.scores(people.values[rows], block.design).T
     d = (people.values[rows] - people.base(rows)) @ span / s
+    if state.groups:
+        d -= state.groups.regressors(block.groups, block.design) @ (state.groups.maps @ span / s)
     weighted, offset = B * side.precision[view.latent[n:]], d  # offset: P (d - its mean given z)
     if B.size:
         z = hidden_of(block, view, state, streams)
@@ -144,6 +154,7 @@ def _move_block(
         A.T @ T,
         view.link.bounds(block.ordinal, state.styles[rows]),
     )
+    _less_shifts(bounds, state, block, view.ordinal)
     single_means, single_map = means[:n].astype(Single), to_means.astype(Single)
 
     def log_likelihood(theta: Floats) -> Floats:
@@ -189,6 +200,7 @@ def people_shares(sweep: Sweep) -> Floats:
     for block in sweep.data.blocks:
         if n := len((view := views[block.pattern]).ordinal):
             bounds = view.link.bounds(block.ordinal, state.styles[block.rows])
+            _less_shifts(bounds, state, block, view.ordinal)
             cells = slopes(bounds, cell_means(block, view, state.people).T[:n])
             shares[block.rows] = np.square(cells, dtype=float).mean(axis=0)
     return shares

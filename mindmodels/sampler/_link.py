@@ -37,6 +37,8 @@ class OrdinalItems:
         """The block's link, its cell means, and a draw of its hidden variables."""
         link, weights = self.links[block.pattern], self.weights[self.kept[block.pattern]]
         means = weights.astype(Single) @ self.scores(block).astype(Single).T
+        if self.state.groups:
+            self.state.groups.add_to(means, self.kept[block.pattern], block.groups)
         latent = np.empty_like(means)
         link.draw_latent(block.ordinal, means, self.state.styles[block.rows], streams, latent)
         return link, means, latent
@@ -71,10 +73,12 @@ def update_all_styles(sweep: Sweep) -> None:
 
     def of_block(block: Block, streams: RowStreams) -> None:
         link, means, latent = items.hidden(block, streams)
-        update_styles(link, block.ordinal, means, latent, state.styles[block.rows], streams)
+        shared = state.groups.levels[-1].styles.T[block.groups[-1]] if state.groups else None
+        update_styles(link, block.ordinal, means, latent, state.styles[block.rows], streams, shared)
 
     list(sweep.over_blocks(of_block))
-    state.link = draw_style_covariance(state.link, state.styles, sweep.rng)
+    if not state.groups:  # with groups, it is drawn along with their styles
+        state.link = draw_style_covariance(state.link, state.styles, sweep.rng)
 
 
 STYLES = Step(update_all_styles, lambda state: state.styles.size, every=2)

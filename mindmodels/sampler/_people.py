@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.linalg import blas
 
 from ..bmf._categorical import draw_categorical
 from ..bmf._features import Evidence, draw_features, principal_axes
@@ -21,6 +22,7 @@ from ..core._row_streams import RowStreams
 from ..core._single import Single, Singles
 from ..core._truncated import truncated_normal
 from ..precision._interface import Sums
+from ._nesting import Groups
 from ._state import Axis, ColumnSide, State, column_side
 from ._steps import Step, Sweep
 from ._table import Block, Blocks, Layout
@@ -95,15 +97,27 @@ def draw_latent(
 
 
 def update_people(
-    block: Block, view: View, latent: Floats, people: Axis, softness: float, streams: RowStreams
+    block: Block,
+    view: View,
+    latent: Floats,
+    people: Axis,
+    softness: float,
+    streams: RowStreams,
+    groups: Groups | None = None,
 ) -> Sums:
     """Redraw the block's features and their prior's rows, in place. Returns the prior's sums."""
     rows = block.rows
     linear = (view.from_latent.T @ latent.T).T - block.design.dot(view.from_design)
+    if groups:  # each row's own part is drawn, and their shifts are then added back
+        regressors, maps = groups.regressors(block.groups, block.design), groups.maps
+        linear -= regressors @ (maps @ view.axes * view.gains)
     bits = None if people.bits is None else people.bits[rows]
     evidence = Evidence(view.axes, view.gains, linear)
     people.values[rows] = draw_features(evidence, softness, people.conditions(rows), bits, streams)
-    return people.prior.update_rows(rows, people.seen_by_prior[rows], streams)
+    sums = people.prior.update_rows(rows, people.seen_by_prior[rows], streams)
+    if groups:
+        blas.dgemm(1, maps.T, regressors.T, 1, people.values[rows].T, overwrite_c=True)
+    return sums
 
 
 def cell_means(block: Block, view: View, people: Axis) -> Singles:
@@ -136,10 +150,14 @@ def _completed(
 
 # %% ../../nbs/sampler/04_people.ipynb #4cdabd28
 def hidden_of(block: Block, view: View, state: State, streams: RowStreams) -> Singles:
-    """A draw of the block's hidden variables. Its winning values are kept in the state."""
+    """A draw of the block's hidden variables, less any groups' shifts. The state keeps its winners."""
     cells, means = (block.rows, view.categorical), cell_means(block, view, state.people)
+    if state.groups:
+        state.groups.add_to(means.T, view.latent, block.groups)
     given = means, state.styles[block.rows], state.winners[cells]
     latent, state.winners[cells] = draw_latent(block, view, *given, streams)
+    if state.groups:
+        state.groups.add_to(latent.T, view.latent, block.groups, -1)
     return latent
 
 
@@ -152,8 +170,8 @@ def visit_people(sweep: Sweep, move: bool = True) -> None:
         view, rows = views[block.pattern], block.rows
         if (latent := sweep.latent.pop(rows.start, None)) is None:
             latent = hidden_of(block, view, state, streams)
-        softness = state.settings.softness
-        part = update_people(block, view, latent, people, softness, streams) if move else ()
+        given = people, state.settings.softness, streams, state.groups
+        part = update_people(block, view, latent, *given) if move else ()
         return RegressionSums.of(people.values[rows], block.design, latent), part
 
     by_pattern: dict[int, RegressionSums] = {}

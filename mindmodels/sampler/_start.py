@@ -19,6 +19,7 @@ from ..core._normal import Floats
 from ..core._row_streams import RowStreams
 from ..precision._names import PRIORS
 from ._booklets import filled, stitched_loadings
+from ._group_start import add_groups
 from ._state import Axis, Columns, Settings, State, axis_slices
 from ._table import Block, Blocks, Table, covering_pattern
 
@@ -136,4 +137,5 @@ def start_state(settings: Settings, table: Table, data: Blocks, rng: np.random.G
     link = with_styles(guess.link, data.layout.ordinal_sizes) if settings.styles else guess.link
     styles = prior_styles(link, RowStreams.from_generator(rng, len(table)))
     winners = np.ones((len(table), len(data.layout.categorical_sizes)))
-    return State(settings, people, columns, link, styles, winners)
+    add_groups(state := State(settings, people, columns, link, styles, winners), data, rng)
+    return state

@@ -23,6 +23,7 @@ from ..core._row_streams import RowStreams
 from ..ftm._sampler import TopicState
 from ..precision._interface import FeaturePrior, Features
 from ..precision._names import PRIORS
+from ._nesting import Groups
 from ._table import Layout, Table
 
 # %% ../../nbs/sampler/02_state.ipynb #dc159860
@@ -112,6 +113,7 @@ class State:
     information: Floats | None = None  # each ordinal item's share, where Hamiltonian steps are on
     people_information: Floats | None = None  # each person's, where people take them too
     collapsed_mass: float = 0.0  # the tuning of the collapsed step, where it is on
+    groups: Groups | None = None  # their shifts are included in the people's features and styles
 
 
 def axis_slices(layout: Layout) -> dict[str, slice]:

@@ -9,6 +9,9 @@ __all__ = ['STEPS', 'run_steps']
 from ._collapsed import COLLAPSED
 from ._columns import ITEMS, MEASURES, PRIORS
 from ._expansion import BASIS, SHIFT
+from ._group_columns import GROUP_COLUMNS
+from ._group_scores import GROUP_SCORES
+from ._group_styles import GROUP_STYLES
 from ._hamiltonian import HAMILTONIAN_ITEMS, HAMILTONIAN_PEOPLE
 from ._link import CUT_POINTS, STYLES
 from ._people import PEOPLE
@@ -18,7 +21,10 @@ from ._steps import Sweep
 STEPS = {
     "cut-points": CUT_POINTS,
     "styles": STYLES,
+    "group styles": GROUP_STYLES,
+    "group columns": GROUP_COLUMNS,
     "collapsed": COLLAPSED,
+    "group scores": GROUP_SCORES,
     "people": PEOPLE,
     "items": ITEMS,
     "measures": MEASURES,

@@ -14,6 +14,7 @@ import numpy as np
 
 from ..bmf._ordinal import Levels
 from ..core._normal import Floats
+from ._nesting import Nesting
 
 # %% ../../nbs/sampler/01_table.ipynb #43633a1a
 @dataclass(frozen=True)
@@ -56,13 +57,16 @@ class Table:
     lower: Floats  # bounds on the real columns' hidden variables: equal if known, NaN for a gap
     upper: Floats
     design: Floats  # a constant and the covariates, each times its effect's prior SD
+    groups: np.ndarray | None = None  # rows x levels, numbered through all levels; -1 if new
+    weights: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.design)
 
     def take(self, rows: slice | np.ndarray) -> "Table":
         arrays = self.ordinal, self.categorical, self.lower, self.upper, self.design
-        return Table(self.layout, *(array[rows] for array in arrays))
+        groups, weights = (own if own is None else own[rows] for own in (self.groups, self.weights))
+        return Table(self.layout, *(array[rows] for array in arrays), groups, weights)
 
     def observed(self) -> np.ndarray:
         return np.hstack([self.ordinal >= 0, self.categorical >= 0, ~np.isnan(self.lower)])
@@ -109,6 +113,7 @@ class Block:
     lower: Floats
     upper: Floats
     design: Floats
+    groups: np.ndarray  # levels x people, if the blocks have a nesting
 
 
 @dataclass(frozen=True)
@@ -120,6 +125,8 @@ class Blocks:
     order: np.ndarray  # the table's row for each row of the sampler
     blocks: list[Block]
     design: Floats
+    nesting: Nesting | None = None
+    has_weights: bool = False  # whether the design ends with the log weight
 
     @cached_property
     def left_out(self) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -140,7 +147,9 @@ def _block(part: Table, rows: slice, pattern: int, mask: np.ndarray) -> Block:
     unknown = np.nonzero(lower != upper)
     bounds = np.fmax(lower[unknown], -np.inf), np.fmin(upper[unknown], np.inf)
     levels = np.ascontiguousarray(part.ordinal.T[ordinal]), kept(part.categorical, categorical)
-    return Block(rows, pattern, *levels, lower, unknown, *bounds, part.design)
+    return Block(
+        rows, pattern, *levels, lower, unknown, *bounds, part.design, np.zeros((0, 0), int)
+    )
 
 
 def into_blocks(table: Table, masks: np.ndarray, block_cells: int = 400_000) -> Blocks:
