@@ -28,7 +28,7 @@ ALONE = {
 }
 
 
-def z_scores_alone(name):
+def z_scores_alone(name, case=Case, more=()):
     def run(sweep):
         if name in ("items", "measures"):
             _people.visit_people(sweep, move=False)
@@ -37,14 +37,14 @@ def z_scores_alone(name):
         if name == "collapsed":  # it integrates the people out
             STEPS["people"].run(sweep)
 
-    return Case(wording=name == "items").z_scores(run, ALONE[name])
+    return case(wording=name == "items").z_scores(run, [*ALONE[name], *more])
 
 
 def suspects(z_scores):
     return {name: round(z, 1) for name, z in z_scores.items() if abs(z) > 3}
 
 
-@pytest.mark.parametrize("name", STEPS)
+@pytest.mark.parametrize("name", ALONE)
 def test_step_is_right(name):
     assert largest_z(z_scores := z_scores_alone(name)) < 4, suspects(z_scores)
 
@@ -109,7 +109,8 @@ ERRORS = {
 
 
 def test_every_step_has_a_planted_error():
-    assert {error.split(":")[0] for error in ERRORS} == set(STEPS)
+    assert {error.split(":")[0] for error in ERRORS} == set(ALONE)
+    assert all(name in ALONE or name.startswith("group ") for name in STEPS)  # see the next file
 
 
 @pytest.mark.parametrize("error", ERRORS)

@@ -58,12 +58,23 @@ class Case:
             is_open = open_topics(state.columns["items"].axis.bits, QUESTIONNAIRES, 2)
             shares = draw_dirichlet(is_open * weights, rng).repeat(2, axis=0)
             state.topics = TopicState(draw_categories(shares, rng), weights, gamma, eta)
+        self.add_groups(state, rng)
         return self.with_data(state, rng)
+
+    # The next three are for a case with groups to override.
+    def add_groups(self, state, rng):
+        pass
+
+    def shifts(self, state):
+        return 0
+
+    def blocks(self, table, masks):
+        return into_blocks(table, masks)
 
     def with_data(self, state, rng):
         """A sweep that is about to run on fresh data, with the table and the cell means."""
         side, layout = column_side(state), self.layout
-        means = side.scores(state.people.values, DESIGN) @ side.weights.T
+        means = side.scores(state.people.values, DESIGN) @ side.weights.T + self.shifts(state)
         latent = rng.normal(means, side.precision**-0.5)
         state.winners = latent[:, N_ORDINAL:N_ITEMS].max(axis=1, keepdims=True)
         table = answers(latent, state.link, state.styles, layout, DESIGN)
@@ -75,7 +86,7 @@ class Case:
         lower[[0, 1, 3], 0] = upper[[0, 1, 3], 0] = np.nan
         masks = np.ones((2, N_ORDINAL + 1 + N_REAL), bool)
         masks[0, [1, N_ORDINAL, N_ORDINAL + 1]] = False
-        data = into_blocks(replace(table, lower=lower, upper=upper), masks)
+        data = self.blocks(replace(table, lower=lower, upper=upper), masks)
         return Sweep(state, data, self.documents(state, rng), rng), table, means
 
     def documents(self, state, rng):
