@@ -214,7 +214,7 @@ def compare(
     columns = ["model", "fraction", "repeat", "target", "metric", "value", "converged"]
     runs = pd.DataFrame([row for rows in results for row in rows], columns=columns)
     if doubtful := runs["model"][runs["converged"] == 0].unique().tolist():
-        message = f"Some fits of {doubtful} did not converge. Raise n_warmup, n_draws or thin."
+        message = f"Some fits of {doubtful} did not converge. Give no lengths, or raise max_sweeps."
         warnings.warn(message, ConvergenceWarning, stacklevel=2)
     runs = _with_gains(runs, baselines_of(study)[-1])
     return summarise_runs(runs, targets is not None) if summary else runs

@@ -20,7 +20,7 @@ from ._convergence import LEAST_ESS, ConvergenceWarning
 from ._fit import Model, fit_of
 from ._graphs import labelled_graph
 from ..posterior._intervals import central, effective_size, tails
-from ..posterior._network import partial_correlation_draws
+from ..posterior._network import MOST_STEPS, partial_correlation_draws
 from ..posterior._posterior import Posterior, spread_rows
 from ..sampler._table import Table
 
@@ -80,7 +80,7 @@ class Network:
         return labelled_graph(self.nodes, edges[is_clear & is_large])
 
 # %% ../../nbs/joint/14_network.ipynb #18bf7674
-MAX_COLUMNS, _MOST_DRAWS, _MOST_STEPS = 1000, 400, 32
+MAX_COLUMNS, _MOST_DRAWS = 1000, 400
 
 
 def _high_end(column: pd.Series) -> str:
@@ -104,11 +104,15 @@ def _settled_draws(
         )
         if size >= n_draws / 4:
             return draws
-        if n_steps >= _MOST_STEPS:
-            message = f"Some of the network's edges rest on an effective sample size of {size:.0f}, so their intervals are rough. Items that nearly everyone answers alike do this: leave them out with columns=."
+        if n_steps >= MOST_STEPS:
+            message = (
+                f"Some of the network's edges rest on an effective sample size of {size:.0f}, so "
+                "their intervals are rough. Items that nearly everyone answers alike do this: "
+                "leave them out with columns=."
+            )
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
             return draws
-        n_steps = min(int(np.ceil(n_steps * n_draws / 2.5 / max(size, 1))), _MOST_STEPS)
+        n_steps = min(int(np.ceil(n_steps * n_draws / 2.5 / max(size, 1))), MOST_STEPS)
 
 
 def network(self: Model, *, columns: list[Any] | None = None, level: float = 0.95) -> Network:

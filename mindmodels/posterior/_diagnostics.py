@@ -15,7 +15,8 @@ from ..core._normal import Floats
 from ._axes import Axes, component_draws, projections, standardised
 from ._components import n_leading, reported_loadings, rotated
 from ._graphs import column_graphs, has_own_graphs, people_graphs
-from ._network import partial_correlation_draws
+from ._intervals import effective_size
+from ._network import MOST_STEPS, partial_correlation_draws
 from ._posterior import People, Posterior, spread_rows
 from ._predictions import expected_codes
 from ..precision._latent import GraphDraw
@@ -114,9 +115,16 @@ def slow_traces(posterior: Posterior, table: Table, axes: Axes) -> Traces:
     joined = np.r_[: layout.n_ordinal, layout.n_items : len(layout.owners)]
     if len(chosen := np.random.default_rng(0).permutation(joined)[:8]) > 1:
         rows = spread_rows(len(table), 500)
-        traces["network"] = np.array(
-            list(partial_correlation_draws(posterior, table, chosen, 6, rows))
-        )
+        for n_steps in (6, MOST_STEPS):  # as `network` takes more steps where it needs them
+            found = np.array(
+                list(partial_correlation_draws(posterior, table, chosen, n_steps, rows))
+            )
+            traces["network"] = found
+            if (
+                len(found) < 200
+                or effective_size(found, len(posterior.chains)).min() > len(found) / 3
+            ):
+                break
     if posterior.settings.prior == "communities":
         for axis, where in axis_slices(posterior.layout).items():
             if where.stop - where.start <= _MOST_COLUMNS:

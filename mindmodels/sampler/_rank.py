@@ -11,21 +11,29 @@ import numpy as np
 from ..core._gaussian import spectrum
 from ..core._normal import Floats
 from ._hamiltonian import information_shares
-from ._state import Columns, State
+from ._state import Columns, State, column_side
 from ._steps import Sweep
 
 # %% ../../nbs/sampler/13_rank.ipynb #47e9d35d
 _IDLE, _SAMPLE = 0.8, 4000
 
 
+def _leverages(state: State, people: Floats) -> Floats:
+    """h, for every latent column."""
+    side = column_side(state)
+    variances, axes = spectrum(np.atleast_2d(np.cov((people @ side.directions).T, bias=True)))
+    W = (side.weights[:, : side.rank] * np.sqrt(side.precision)[:, None]) @ (axes * variances**0.5)
+    return (W * np.linalg.solve(np.eye(side.rank) + W.T @ W, W.T).T).sum(axis=1)
+
+
 def principal_components(state: State, columns: Columns) -> tuple[Floats, Floats, Floats]:
     """The core in terms of uncorrelated components, the strongest first: U, strengths, and V."""
     people, core = state.people.values, columns.core
-    scores = people[:: -(-len(people) // _SAMPLE)] @ core.U
+    sample = people[:: -(-len(people) // _SAMPLE)]
+    scores, h = sample @ core.U, _leverages(state, sample)[columns.where]
     variances, axes = spectrum(np.atleast_2d(np.cov(scores.T, bias=True)))
     sd = np.sqrt(variances + 1e-12)
     W = (columns.loadings * np.sqrt(columns.precision)[:, None]) @ (axes * sd)
-    h = (W * np.linalg.solve(np.eye(len(sd)) + W.T @ W, W.T).T).sum(axis=1)
     left, values, right = np.linalg.svd(W * np.sqrt(1 - h)[:, None], full_matrices=False)
     squares = (values**2 - h @ left**2).clip(0) * np.sqrt(len(people) / len(W))
     order = np.argsort(-squares, kind="stable")

@@ -90,3 +90,13 @@ def test_intervals_from_few_draws_cover():
         bounds.xs(end, axis=1, level="bound")[values.columns] for end in ("lower", "upper")
     )
     assert 0.76 < ((lower <= values) & (values <= upper)).mean(axis=None) < 0.84
+
+
+def test_unrelated_measures_each_keep_the_component_that_the_answers_predict():
+    rng = np.random.default_rng(0)
+    traits = rng.normal(size=(3, 300))
+    parts = [items(trait, [-1, 0, 1], 6, rng, name) for trait, name in zip(traits, "abc", strict=True)]
+    measures = pd.DataFrame(rng.normal(traits.T, 0.7), columns=list("xyz"))
+    answers = pd.concat(parts, axis=1)
+    predicted = fit(answers.join(measures)).predict_mean(answers)
+    assert predicted[list("xyz")].corrwith(measures).min() > 0.6
