@@ -12,7 +12,7 @@
 its own. `false_edges` is the share of edges that join two different true groups; between people,
 a negative edge counts as false within a group and as true across groups.
 
-The rule that chooses a chain's starting groups was developed on spi, the bfi and the Senate, so
+The projection on communities was developed on spi, the bfi and the Senate, so
 these are not unseen data. The planted tables here have seeds that played no part in it.
 
 Needs MINDMODELS_DATA.

@@ -1,7 +1,7 @@
 """The likelihood by person on bfi: its accuracy, its cost, and ArviZ's leave-one-person-out.
 
 The reference is the plain mean of a row's probability over two million people drawn from the last
-draw's prior, bits and all. It is used for those of the first 200 rows where its own standard error
+draw's prior. It is used for those of the first 200 rows where its own standard error
 is under 0.1. `seconds` is the CPU time of `to_datatree`, for 300 draws of 2,800 people.
 
 Needs MINDMODELS_DATA.
@@ -12,7 +12,6 @@ import time
 import arviz
 import numpy as np
 from _results import report
-from scipy.special import expit
 
 import mindmodels as mm
 from mindmodels.joint._fit import fit_of
@@ -23,12 +22,11 @@ N_BATCHES, BATCH = 40, 50_000
 def from_the_prior(fit):
     """The first rows' log likelihoods in the last draw, and their standard errors."""
     draw, table, rng = fit.posterior.draws[-1], fit.table()[0], np.random.default_rng(0)
-    side, rates, means = draw.side, expit(draw.priors["people"].odds), []
+    side, settings, means = draw.side, fit.posterior.settings, []
     chosen = (table.ordinal[:200, :, None] == np.arange(6)).reshape(200, -1)
     root = np.linalg.cholesky(side.link.style_covariance)
     for _ in range(N_BATCHES):
-        bits = rng.random((BATCH, len(rates))) < rates
-        features = rng.normal(bits - 0.5, fit.posterior.settings.softness)
+        features = rng.normal(0, settings.softness, (BATCH, settings.n_features))
         cells = side.weights @ side.scores(features, table.design[[0] * BATCH]).T
         shares = side.link.probabilities(cells, rng.normal(size=(BATCH, len(root))) @ root.T)
         means.append(np.exp(chosen @ np.log(shares.clip(1e-300))).mean(axis=1))

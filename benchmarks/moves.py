@@ -3,7 +3,7 @@
 One chain of the default model runs for 300 + 400 sweeps, on one thread, with the cells of
 `accuracy.py` hidden. `ess` is the geometric mean, over the kinds of quantity in `diagnostics_` that
 are not edges, of the median effective sample size. `relative` is that per CPU second of the fit, as
-a multiple of the same with every move. One chain of 200 draws gives it to within about a tenth.
+a multiple of the same with every move. With one chain of 200 draws, these are rough.
 A move that a table does not switch on has no row.
 
 Needs MINDMODELS_DATA.

@@ -6,7 +6,7 @@ compilation. R's samplers are timed whole, and charged the share of their iterat
 
 - Simulated: 400 x 616, five levels, rank 8. NUTS is told the rank and runs in single precision,
   with standard normal scores, N(0, 0.5) loadings, and trees of depth 6 at most. Ours has its
-  defaults: 50 features, an unknown rank, and graphs.
+  defaults: 50 features, an unknown rank, and response styles.
 - Senate: the cells where `default_rng(0).random(shape) < f` are hidden. The peers have one or two
   dimensions, their default priors, and 1,000 + 4,000 iterations. They keep unanimous roll calls.
 

@@ -5,8 +5,8 @@ seven published models, the package's default and the baseline (each bill's shar
 same 15 random masks at each share; all have 50 features.
 
 The chains are SHORT: one chain of 70 sweeps of warm-up and 50 draws for each of the 480 fits, where
-the paper ran 10,000 sweeps. They start from a singular value decomposition and are not converged,
-so their diagnostics are skipped. Averaging so few draws costs more in log loss than in accuracy.
+the paper ran 10,000 sweeps. They start from a singular value decomposition and are not converged.
+Averaging so few draws costs more in log loss than in accuracy.
 The second table shows the cost: on the first mask at 60%, each model is also run for 1,000 sweeps.
 
 `sd` and `se` are over the masks. `behind_default` is the mean paired shortfall from the default

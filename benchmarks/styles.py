@@ -1,5 +1,9 @@
-"""Response styles and person fit: four demonstrations, a table each.
+"""Response styles and person fit: five demonstrations, a table each.
 
+styles_loss: held-out log loss with and without styles, where there are none to find. The simulated
+tables are `simulate_study`'s, with 500 people and 30 items. Yes-or-no items have no styles, so on
+the Senate and epi the two models are the same, and the table gives the largest difference between
+their predictions instead.
 styles_groups: two groups have the same traits and differ in style. The gap between them on a scale
 that most people agree with is in standard deviations, and is truly 0.
 styles_halves: two separate fits, each to a random half of spi's items.
@@ -12,9 +16,11 @@ The chains have given lengths, shorter than the default's. Needs MINDMODELS_DATA
 import numpy as np
 import pandas as pd
 from _results import report
+from _sweeps import log_loss, questionnaire
 from scipy import stats
 
 import mindmodels as mm
+from mindmodels.analysis._held_out import hide_cells
 
 SHORT = {"n_warmup": 200, "n_draws": 50, "thin": 3, "n_chains": 1, "progress": False}
 CUTS = [-1.5, -0.5, 0.5, 1.5]
@@ -22,6 +28,24 @@ CUTS = [-1.5, -0.5, 0.5, 1.5]
 
 def fitted(answers, seed=0, **options):
     return mm.JointModel(random_state=seed, **SHORT | options).fit(answers)
+
+
+def without_any(seed):
+    study = mm.joint.simulate_study(500, 30, rank=3, wording=False, random_state=seed).study
+    train, hidden = hide_cells(study, 0.2, np.random.default_rng(seed))
+    losses = [
+        log_loss(
+            fitted(train, seed, n_features=10, n_draws=200, thin=2, styles=styles), train, hidden
+        )
+        for styles in (True, False)
+    ]
+    return {"data": f"simulated, seed {seed}", "lost": losses[0] - losses[1]}
+
+
+def on_two_levels(name):
+    short = {"n_warmup": 20, "n_draws": 2}
+    one, other = (fitted(questionnaire(name), styles=own, **short) for own in (True, False))
+    return {"data": name, "lost": (one.predict_mean() - other.predict_mean()).abs().max(axis=None)}
 
 
 def false_gaps(n_items, seed):
@@ -81,6 +105,7 @@ def uniformity(p):
 
 
 if __name__ == "__main__":
+    report("styles_loss", [*map(without_any, range(3)), *map(on_two_levels, ["senate110", "epi"])])
     report("styles_groups", [false_gaps(n, seed) for n in (24, 72) for seed in range(2)])
     found = pd.concat(part for n in (24, 100) for seed in range(2) for part in clean(n, seed))
     report(

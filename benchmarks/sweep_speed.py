@@ -1,132 +1,84 @@
 """The cost of a sweep, as a multiple of NumPy's `standard_normal` for as many cells. One thread.
 
 The study has the paper's shape: 400 people, 616 five-level items and 16 measures, with 50 features.
-"full" has the graphs and the wording; "plain" has independent bits and no wording. After 300 sweeps
-of warm-up, ten sweeps and ten calls of NumPy take turns 60 times, and the median ratio is reported.
-"hidden variables" is the vectorised truncated normal alone, with its random numbers, and
-"hidden variables, double" its exact counterpart in double precision, given uniforms.
+"full" has the wording and response styles, and "plain" has neither. After 300 sweeps
+of warm-up, twelve sweeps and twelve calls of NumPy take turns 30 times, and the median ratio is reported.
+"hidden variables" is the vectorised truncated normal alone, with its random numbers.
 
-The full sweep is timed again in child processes, with Numba told to target AVX2 and a generic CPU
-(x86-64 only; BLAS and NumPy still use this machine's own instructions). Each child also runs the
-tests of the kernels against SciPy, and the default model's joint-distribution test.
-
-The second table splits a full sweep's time between its steps.
+The second table splits a full sweep's time between its steps. The third is the cost of response
+styles: a sweep with them over one without, taking turns in the same way.
 """
 
-import json
-import os
-import platform
-import subprocess
-import sys
 import time
 from collections import Counter
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 from _results import report
-from _sweeps import Stepper, answers, as_study, seconds, taking_turns
+from _sweeps import Stepper, answers, as_study, questionnaire, seconds, taking_turns
 from threadpoolctl import threadpool_limits
 
-from mindmodels.bmf._ordinal import draw_ordinal
-from mindmodels.core._truncated import truncated_normal
-from mindmodels.sampler import _columns, _people, _sweep
-
-TARGETS = {"AVX2": ("haswell", "+avx2,+fma"), "generic": ("generic", "")}
-CHECKS = (
-    "elementary or 04_normal or 07_truncated or 08_single or 01_ordinal or default and is_right"
-)
-STEPS = {
-    "hidden variables": [(_sweep, "cell_means"), (_sweep, "draw_latent")],
-    "cut-points": [(_sweep, name) for name in ("level_sums", "move_cut_points", "carry_along")],
-    "people's features and graph": [(_sweep, "update_people"), (_people.View, "of")],
-    "sums over people": [(_sweep.RegressionSums, "of")],
-    "cores": [(_columns, "update_core")],
-    "columns' features and graphs": [(_columns, "_draw_features"), (_columns, "_evidence")],
-    "topics": [(_sweep, "update_topics")],
-    "moves along ridges": [
-        (_sweep, "move_people"),
-        (_sweep, "move_columns"),
-        (_columns, "_scales"),
-    ],
-}
+from mindmodels.core._row_streams import RowStreams
+from mindmodels.sampler._sweep import STEPS
 
 
 def against_numpy(work, n_cells):
     rng = np.random.default_rng(0)
     works = {
-        "ours": lambda: [work() for _ in range(10)],
-        "numpy": lambda: [rng.standard_normal(n_cells).size for _ in range(10)],
+        "ours": lambda: [work() for _ in range(12)],
+        "numpy": lambda: [rng.standard_normal(n_cells).size for _ in range(12)],
     }
-    times = taking_turns(works, 60)
-    return {"ms": 100 * times["ours"].median(), "ratio": (times["ours"] / times["numpy"]).median()}
+    times = taking_turns(works, 30)
+    return {
+        "ms": times["ours"].median() / 0.012,
+        "ratio": (times["ours"] / times["numpy"]).median(),
+    }
 
 
 def sweeps(rank, full):
-    study = as_study(answers(400, 616, rank, 16), wording=full)
-    stepper = Stepper(study, 300, prior="communities" if full else "ibp")
+    stepper = Stepper(as_study(answers(400, 616, rank, 16), wording=full), 300, styles=full)
     case = f"{'full' if full else 'plain'} sweep, rank {rank}"
     return stepper, {"case": case} | against_numpy(stepper.sweep, 400 * 632)
 
 
-def kernels(stepper):
-    levels, cuts = stepper.data.blocks[0].ordinal, stepper.chain.state.cuts
-    rng = np.random.default_rng(0)
-    lower, upper = (np.take_along_axis(cuts, levels + side, axis=1).ravel() for side in (0, 1))
-    means = rng.normal(np.clip(lower, -0.5, None), 0.7)
-    single, keys = means.reshape(levels.shape).astype(np.float32), rng.bit_generator.random_raw(400)
-    works = {
-        "hidden variables": partial(draw_ordinal, levels, single, cuts, keys, 0, single.copy()),
-        "hidden variables, double": partial(
-            truncated_normal, means, 1.0, lower, upper, rng.random(levels.size)
-        ),
-    }
-    return [{"case": case} | against_numpy(work, levels.size) for case, work in works.items()]
+def hidden_variables(stepper):
+    levels, state, rng = stepper.data.blocks[0].ordinal, stepper.chain.state, stepper.chain.rng
+    means, streams = np.float32(rng.normal(levels - 0.5, 0.7)), RowStreams.from_generator(rng, 400)
+    work = partial(state.link.draw_latent, levels, means, state.styles, streams, means.copy())
+    return {"case": "hidden variables"} | against_numpy(work, levels.size)
 
 
 def profile(stepper):
     spent = Counter()
 
-    def timed(step, function):
-        def wrapper(*arguments):
-            start = time.perf_counter()
-            result = function(*arguments)
-            spent[step] += time.perf_counter() - start
-            return result
+    def timed(name, run, sweep):
+        start = time.perf_counter()
+        outcome = run(sweep)
+        spent[name] += time.perf_counter() - start
+        return outcome
 
-        return wrapper
-
-    for step, places in STEPS.items():
-        for owner, name in places:
-            patch.object(owner, name, timed(step, getattr(owner, name))).start()
-    total = seconds(stepper.sweep, 1000)
-    patch.stopall()
-    spent["the rest"] = total - spent.total()
+    steps = {name: replace(s, run=partial(timed, name, s.run)) for name, s in STEPS.items()}
+    with patch.dict(STEPS, steps):
+        total = seconds(stepper.sweep, 400)
     return pd.Series(spent, name="share").div(total).rename_axis("step").reset_index()
 
 
-def on_target(target):
-    name, features = TARGETS[target]
-    options = {"env": os.environ | {"NUMBA_CPU_NAME": name, "NUMBA_CPU_FEATURES": features}}
-    tests = [sys.executable, "-m", "pytest", "-q", "-k", CHECKS]
-    subprocess.run(tests, cwd=Path(__file__).parents[1], check=True, **options)
-    rows = subprocess.check_output([sys.executable, __file__, "child"], **options)
-    return [{"cpu": target} | row for row in json.loads(rows)]
+def cost_of_styles(name):
+    steppers = {
+        styles: Stepper(questionnaire(name), 100, styles=styles) for styles in (True, False)
+    }
+    times = taking_turns({key: partial(own.sweep, 4) for key, own in steppers.items()}, 20)
+    ranks = {"rank": steppers[True].rank, "rank_without": steppers[False].rank}
+    return {"data": name, "ratio": (times[True] / times[False]).median(), **ranks}
 
 
 if __name__ == "__main__":
     threadpool_limits(1)
     stepper, row = sweeps(8, full=True)
-    rows = [row, *kernels(stepper)]
-    if sys.argv[1:] == ["child"]:
-        print(json.dumps(rows[:2]))
-        sys.exit()
-    rows += [sweeps(8, full=False)[1], sweeps(40, full=True)[1]]
-    rows = [{"cpu": "this machine"} | row for row in rows]
-    report("sweep_profile", profile(stepper), 3)
-    for target in TARGETS if platform.machine() == "x86_64" else ():
-        report("sweep_speed", rows, 2)
-        rows += on_target(target)
+    rows = [row, hidden_variables(stepper), sweeps(8, full=False)[1], sweeps(40, full=True)[1]]
     report("sweep_speed", rows, 2)
+    report("sweep_profile", profile(stepper), 3)
+    report("sweep_styles", map(cost_of_styles, ["bfi", "spi"]), 2)

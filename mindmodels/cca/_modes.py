@@ -22,7 +22,8 @@ from mindmodels.cca._start import (
     spectrum,
     unique_scale,
 )
-from ._views import Cleaner, Confounds, Sample, column_blocks, view_name
+from ._views import Cleaner, Sample, column_blocks, view_name
+from ..projection._confounds import Confounds
 from ..projection._restriction import Floats, Indices, squared_norms
 
 # %% ../../nbs/cca/04_modes.ipynb #ace45901

@@ -16,9 +16,10 @@ from scipy.optimize import linear_sum_assignment
 from ._budgets import choose_budgets, correlation_folds
 from ._estimator import SparseCCA, labelled
 from ._modes import Modes, Plan, fit_modes, mean_correlations
-from ._views import Cleaner, Confounds, Sample, view_name
+from ._views import Cleaner, Sample, view_name
 from ..core._parallel import parallel_map, single_threaded_blas
 from ..core._random import RandomState, streams
+from ..projection._confounds import Confounds
 from ..projection._forward import is_count
 from ..projection._restriction import Floats, Indices
 

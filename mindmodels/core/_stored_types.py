@@ -56,11 +56,10 @@ STORED_TYPES = {
     "ProjectionRegressor": "projection._regressor.ProjectionRegressor",
     "projection.Adjustment": "projection._confounds.Adjustment",
     "projection.Certainty": "projection._solution.Certainty",
-    "projection.Confounds": "projection._confounds.Confounds",
     "projection.Solution": "projection._solution.Solution",
     "SparseCCA": "cca._estimator.SparseCCA",
     "cca.Cleaner": "cca._views.Cleaner",
-    "cca.Confounds": "cca._views.Confounds",
+    "cca.Confounds": "projection._confounds.Confounds",
     "cca.FittedView": "cca._modes.FittedView",
     "cca.Modes": "cca._modes.Modes",
 }

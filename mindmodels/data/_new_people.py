@@ -14,6 +14,7 @@ from ._cells import clean_text
 from ._columns import listing, plain
 from ._reading import read_study
 from ._study import Study, assemble
+from ._ticked_boxes import spread_choices
 
 # %% ../../nbs/data/10_new_people.ipynb #be161a9a
 def _key(value: Any) -> str:
@@ -31,11 +32,23 @@ def _as_levels(values: pd.Series, column: pd.Series) -> pd.Series:
     return values.astype(object).map(lambda a: changes.get(a, a)) if changes else values
 
 
+def _with_choices(data: pd.DataFrame, study: Study) -> pd.DataFrame:
+    """Cells that list several choices become the study's columns for them, whichever they hold."""
+    is_list = study.columns["why"].astype(str).str.contains("several choices in a cell")
+    for name in data.columns.intersection(study.columns.index[is_list]):
+        own = [str(c) for c in study.columns.index if str(c).startswith(f"{name}_")]
+        own = [c for c in own if c not in data.columns]
+        choices = spread_choices(data[name], [c.removeprefix(f"{name}_") for c in own])
+        data = pd.concat([data, choices], axis=1)
+    return data
+
+
 def read_new_people(study: Study, path: Any, **options: Any) -> pd.DataFrame:
     """The people in these files, with the study's columns and codes. Options are `read_study`'s."""
     data, ids = read_study(path, types="ignore", **options).data, study.data.index.name
     if "id" not in options and ids is not None and ids in data.columns:
         data = read_study(path, types="ignore", id=ids, **options).data
+    data = _with_choices(data, study)
     names = {str(name): name for name in study.columns.index}
     left_out = set(map(str, study.notes["column"][study.notes["topic"] == "left out"]))
     if unknown := [name for name in data if str(name) not in names.keys() | left_out]:

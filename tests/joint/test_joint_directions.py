@@ -95,7 +95,9 @@ def test_intervals_from_few_draws_cover():
 def test_unrelated_measures_each_keep_the_component_that_the_answers_predict():
     rng = np.random.default_rng(0)
     traits = rng.normal(size=(3, 300))
-    parts = [items(trait, [-1, 0, 1], 6, rng, name) for trait, name in zip(traits, "abc", strict=True)]
+    parts = [
+        items(trait, [-1, 0, 1], 6, rng, name) for trait, name in zip(traits, "abc", strict=True)
+    ]
     measures = pd.DataFrame(rng.normal(traits.T, 0.7), columns=list("xyz"))
     answers = pd.concat(parts, axis=1)
     predicted = fit(answers.join(measures)).predict_mean(answers)
