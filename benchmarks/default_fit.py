@@ -30,7 +30,8 @@ from mindmodels.joint._fit import fit_of
 NAMES = ["bfi", "senate110", "binary test", "epi", "cnp", "sai", "sro", "spi"]
 ON_BFI = """
 import json, os, time, mindmodels as mm
-answers, options = mm.datasets.load_bfi().answers, {"random_state": 0, "n_jobs": 1, "progress": False}
+answers = mm.datasets.load_bfi().answers
+options = {"random_state": 0, "n_jobs": 1, "progress": False}
 mm.JointModel(n_warmup=60, n_draws=10, **options).fit(answers[:500])
 start = time.process_time()
 model = mm.JointModel(**options).fit(answers)

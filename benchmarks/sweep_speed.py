@@ -2,7 +2,8 @@
 
 The study has the paper's shape: 400 people, 616 five-level items and 16 measures, with 50 features.
 "full" has the wording and response styles, and "plain" has neither. After 300 sweeps
-of warm-up, twelve sweeps and twelve calls of NumPy take turns 30 times, and the median ratio is reported.
+of warm-up, twelve sweeps and twelve calls of NumPy take turns 30 times, and the median ratio is
+reported.
 "hidden variables" is the vectorised truncated normal alone, with its random numbers.
 
 The second table splits a full sweep's time between its steps. The third is the cost of response

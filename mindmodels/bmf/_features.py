@@ -137,7 +137,7 @@ def _draw_rows(
 def draw_features(
     evidence: Evidence,
     softness: float,
-    prior: Floats,  # the bits' log odds or, without bits, the features' means; may be one row for all
+    prior: Floats,  # the bits' log odds, or else the features' means; may be one row for all
     bits: Bits | None,  # overwritten
     streams: RowStreams,
 ) -> Floats:

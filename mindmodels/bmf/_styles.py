@@ -63,7 +63,7 @@ def _person_sums(
     slot: int,
     size: int,
 ) -> Singles:
-    """For the `size` styles from `slot` on: rows for n_k, the sum of e r, and half of that of e e'."""
+    """For `size` styles from `slot` on: rows for n_k, the sum of e r, and half that of e e'."""
     use_wide_vectors()
     n = levels.shape[1]
     sums, own = np.zeros((size, 2 + size, n), np.float32), np.empty((size + 1, n), np.float32)

@@ -6,7 +6,6 @@
 __all__ = ['view_name', 'Sample', 'column_blocks', 'Cleaner']
 
 # %% ../../nbs/cca/01_views.ipynb #ff001f14
-import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Self

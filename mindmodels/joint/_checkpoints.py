@@ -109,7 +109,7 @@ def finished(
     keep: Callable[[Run], None] | None,
     every: float,
 ) -> Run:
-    """The run at its plan's end. `keep` gets it at the start, every so many seconds, and if stopped."""
+    """The run at its plan's end. `keep` gets it at first, `every` so often, and if stopped."""
     shared = data, run.empty.documents, run.plan, n_jobs, bar
     if keep is None:
         while run.sweeps_left:

@@ -37,7 +37,8 @@ def shortfall(diagnostics: pd.DataFrame) -> str | None:
     if rhats.max() > RHAT_LIMIT:
         return f"R-hat for {rhats.idxmax()} is {rhats.max():.3f}, over {RHAT_LIMIT}"
     if sizes.min() < LEAST_ESS:
-        return f"the effective sample size for {sizes.idxmin()} is {int(sizes.min())}, under {LEAST_ESS}"
+        worst = f"{sizes.idxmin()} is {int(sizes.min())}"
+        return f"the effective sample size for {worst}, under {LEAST_ESS}"
     return None
 
 # %% ../../nbs/joint/04_convergence.ipynb #8a1b42e3
@@ -53,10 +54,13 @@ class ConvergenceWarning(UserWarning):
 
 def disagreement(diagnostics: pd.DataFrame, limit: int) -> str | None:
     """A plain sentence, if the chains should not be trusted. `limit` is 0 for given lengths."""
-    advice = "Leave out n_warmup, n_draws and thin to run until they do"
+    advice = "Leave out n_warmup, n_draws and thin to run until they settle"
     advice = f"Raise max_sweeps from {limit:,}" if limit else advice
     if diagnostics.empty:
         return f"There are too few draws to judge whether the chains agree. {advice}."
     if reason := shortfall(diagnostics):
-        return f"The chains disagree or have moved too little: {reason}. {advice.replace('they do', 'they settle')}, and see model.diagnostics_."
+        return (
+            f"The chains disagree or have moved too little: {reason}. {advice}, and see "
+            "model.diagnostics_."
+        )
     return None

@@ -17,15 +17,15 @@ from ..posterior._effects import beyond, stands_out, whole_effects
 
 # %% ../../nbs/joint/13_effects.ipynb #f81a1846
 def effect_units(fit: Fit) -> Floats:
-    """What each covariate's effects must be multiplied by. Refuses effects that are not identified."""
+    """A factor for each covariate's effects. Refuses effects that are not identified."""
     if fit.standards.empty:
         raise ValueError("The study has no covariates. Give a column the type 'covariate'.")
     count = len(fit.standards)
     values, vectors = np.linalg.eigh(fit.posterior.draws[0].covariance[-count:, -count:])
     if len(tied := np.flatnonzero((np.abs(vectors[:, values < 1e-10]) > 1e-4).any(axis=1))):
         raise ValueError(
-            f"The covariates {fit.standards.index[tied[:8]].tolist()} are constant or determine one "
-            "another, so their effects cannot be told apart. Drop one, or a level that nobody has."
+            f"The covariates {fit.standards.index[tied[:8]].tolist()} are constant or determine "
+            "one another, so their effects cannot be told apart. Drop one, or a level that nobody has."
         )
     return (fit.standards["unit"] / fit.standards["scale"]).to_numpy()
 

@@ -102,8 +102,8 @@ def _named(new: Any, names: pd.Index) -> pd.DataFrame:
             )
         if rows.shape[1] != len(names) and not hasattr(new, "columns"):
             raise ValueError(
-                f"X has {rows.shape[1]} features, but JointModel is expecting {len(names)} features "
-                "as input. To give only some of the columns, name them in a DataFrame."
+                f"X has {rows.shape[1]} features, but JointModel is expecting {len(names)} "
+                "features as input. To give only some columns, name them in a DataFrame."
             )
         new = pd.DataFrame(rows, columns=getattr(new, "columns", names)).infer_objects()
     if names.equals(pd.RangeIndex(new.shape[1])) and all(isinstance(name, str) for name in new):

@@ -89,9 +89,8 @@ def without_far_values(encoded: Encoded, links: list[RealLink]) -> Encoded:
             values[far] = np.nan
     for name, values in zip(encoded.covariate_names, encoded.covariates.T, strict=True):
         if (far := np.abs(values) > _FAR_COVARIATE).any():
-            found.append(
-                f"the covariate {name!r} is far out in rows {listing(encoded.index[far].tolist(), 3)}"
-            )
+            rows = listing(encoded.index[far].tolist(), 3)
+            found.append(f"the covariate {name!r} is far out in rows {rows}")
     if found:
         warnings.warn(
             f"Some new people lie far beyond all the fitted ones: {'; '.join(found[:5])}. Correct "

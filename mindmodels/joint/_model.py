@@ -63,14 +63,15 @@ class JointModel(Summarised, Storable, TransformerMixin, BaseEstimator, auto_wra
         observed range. "auto" uses ranks for columns that are not bell-shaped.
     styles : bool
         Whether each person spaces the cut-points in their own way, so that a liking for a scale's
-        ends is not read as a trait. It applies where four items or more have the same 3 to 11 levels.
+        ends is not read as a trait. It needs four items with the same 3 to 11 levels.
     use_wording : bool
         Whether the study's wording, if it has any, is modelled by topics.
     vectorizer : CountVectorizer, optional
         Splits the wording into words. The default drops English stop words.
     n_warmup, n_draws, thin : int, optional
         By default the fit runs until it has converged. If any is given, each chain runs exactly
-        ``n_warmup + n_draws * thin`` sweeps and keeps `n_draws`; the others are then 500, 250 and 4.
+        ``n_warmup + n_draws * thin`` sweeps and keeps `n_draws`. The others are then 500, 250
+        and 4.
     max_sweeps : int
         The most sweeps of each chain, at least 700, in a fit that runs until it has converged.
     n_chains : int

@@ -25,7 +25,7 @@ def facts(self: Model) -> dict[str, str]:
         "People": f"{fit.posterior.n_people:,}"
         + ("" if fit.ends else ", who are not in this model"),
         "Columns": ", ".join(f"{count:,} {kind}" for kind, count in types.items()),
-        "Draws": f"{len(fit.posterior.chains)} x {plan.n_draws:,}, from chains of {plan.n_sweeps:,} sweeps",
+        "Draws": f"{len(fit.posterior.chains)} x {plan.n_draws:,}, of {plan.n_sweeps:,} sweeps",
         "Convergence": disagreement(found, plan.limit)
         or f"The chains agree: R-hat {found['rhat_95'].max():.2f}, effective sample size "
         f"{found['ess_05'].min():.0f} or more, for 95% of each kind of quantity.",
@@ -101,7 +101,8 @@ def report(
 
     It shows named scales or components, what was read, convergence, held-out accuracy and
     calibration, both kinds of network, groups with their topics, and a methods paragraph. It holds
-    nobody's answers or scores, though the study's notes, which it lists, can name ids and odd values.
+    nobody's answers or scores, though the study's notes, which it lists, can name ids and odd
+    values.
 
     Parameters
     ----------

@@ -46,8 +46,9 @@ def transform(
 ) -> pd.DataFrame:
     """Posterior mean scores on the principal axes of the fitted cell means.
 
-    The axes are fixed at fit and ordered by variance, and each rises with its items. On each, the fitted people's true
-    scores have mean 0 and variance 1; estimates vary less where answers say little.
+    The axes are fixed at fit and ordered by variance, and each rises with its items. On each,
+    the fitted people's true scores have mean 0 and variance 1; estimates vary less where
+    answers say little.
 
     Parameters
     ----------

@@ -47,7 +47,7 @@ def rotated(
 
 
 def n_leading(axes: Axes) -> int:
-    """How many components a report shows: up to six, of at least a sixth of the first's variance."""
+    """How many components to report: up to six, with a sixth of the first's variance or more."""
     return min(6, int((axes.variances >= axes.variances.max() / 6).sum()))
 
 # %% ../../nbs/posterior/07_components.ipynb #0f0e5f4e

@@ -78,7 +78,7 @@ def find_clusters(draws: Floats) -> tuple[int, np.ndarray]:
 
 # %% ../../nbs/precision/08_people_clusters.ipynb #598a826a
 def nearest_clusters(people: Floats, points: Floats, labels: np.ndarray) -> Partition:
-    """One draw's partition of `people`, from that draw's `points`, which `find_clusters` labelled."""
+    """One draw's partition of `people`, from its `points`, which `find_clusters` labelled."""
     labels = _settled(points, labels, 2)
     (_, centres, within), own = _clusters(points, labels), _assigned(people, points, labels)
     loadings = np.sqrt((centres**2).sum(axis=1) / within.trace())

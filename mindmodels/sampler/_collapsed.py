@@ -25,7 +25,7 @@ from ._table import Block, Blocks, Layout
 # %% ../../nbs/sampler/07_collapsed.ipynb #33d70e31
 @kernel()
 def _inverse_beside_identity(gram: Floats) -> tuple[Floats, float]:
-    """The inverse of I + gram and its log determinant, by Gauss-Jordan steps. It gives NaN, never an error."""
+    """The inverse of I + gram and its log determinant, by Gauss-Jordan. NaN, never an error."""
     log_determinant, size = 0.0, len(gram)
     for c in range(size):
         pivot = gram[c, c] + 1

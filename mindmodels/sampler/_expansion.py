@@ -18,7 +18,7 @@ from ._table import Block
 
 # %% ../../nbs/sampler/08_expansion.ipynb #c7d05c5d
 def shift_people(sweep: Sweep) -> None:
-    """Add a linear function of the design to the people's features, and take it from the effects."""
+    """Add a linear function of the design to people's features, and take it from the effects."""
     state, design, side = sweep.state, sweep.data.design, column_side(sweep.state)
     people = state.people
 

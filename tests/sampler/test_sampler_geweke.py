@@ -1,4 +1,4 @@
-"""Each step, and the whole sweep, leaves the joint distribution as it is. A broken step does not."""
+"""Each step, and the whole sweep, keeps the joint distribution. A broken step does not."""
 
 from dataclasses import replace
 
