@@ -13,8 +13,11 @@ import pandas as pd
 
 from ._cells import clean_text
 from ._columns import listing, plain
+from ._formats import Source
 from ._reading import read_study
 from ._study import Study, assemble
+from ._ticked_boxes import spread_choices
+from ._visits import carry_covariates
 
 # %% ../../nbs/data/10_new_people.ipynb #be161a9a
 def _key(value: Any) -> str:
@@ -32,6 +35,17 @@ def _as_levels(values: pd.Series, column: pd.Series) -> pd.Series:
     return values.astype(object).map(lambda a: changes.get(a, a)) if changes else values
 
 
+def _with_choices(data: pd.DataFrame, study: Study) -> pd.DataFrame:
+    """Cells that list several choices become the study's columns for them, whichever they hold."""
+    is_list = study.columns["why"].astype(str).str.contains("several choices in a cell")
+    for name in data.columns.intersection(study.columns.index[is_list]):
+        own = [str(c) for c in study.columns.index if str(c).startswith(f"{name}_")]
+        own = [c for c in own if c not in data.columns]
+        choices = spread_choices(data[name], [c.removeprefix(f"{name}_") for c in own])
+        data = pd.concat([data, choices], axis=1)
+    return data
+
+
 def read_new_people(
     study: Study, path: Any, labels: Sequence[Any] = (), **options: Any
 ) -> pd.DataFrame:
@@ -43,6 +57,7 @@ def read_new_people(
     ids = levels[-2] if "time" in options and len(levels) > 1 else study.data.index.name
     if "id" not in options and ids is not None and ids in data.columns:
         data = read_study(path, types="ignore", id=ids, **options).data
+    data = _with_choices(data, study)
     names = {str(name): name for name in study.columns.index}
     left_out = set(map(str, study.notes["column"][study.notes["topic"] == "left out"]))
     left_out |= set(map(str, labels))
@@ -57,6 +72,10 @@ def read_new_people(
         raise ValueError("The file has none of the columns that the model was fitted to.")
     columns = [_as_levels(values, about[name]) for name, values in shared.items()]
     table = assemble(columns, data.index, pd.Index(list(shared), tupleize_cols=False))
+    if "time" in options:
+        covariates = [name for name in shared if about[name]["type"] == "covariate"]
+        carry_covariates(source := Source("new", table), covariates)
+        table = source.frame
     return table.assign(
         **{name: data[name] for name in labels if name in data and name not in table}
     )

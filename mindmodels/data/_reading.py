@@ -398,7 +398,9 @@ def read_study(
     chosen = _choose(source, known, instruments, columns, added)
     if options.visits:
         chosen = list(dict.fromkeys([time, *chosen]))
-        carry_covariates(source, known)
+        if isinstance(types, str) and types != "ignore":  # a type for all is not meant for the time
+            known[time] = source.known[time]
+        carry_covariates(source, [name for name in chosen if known[name].type == "covariate"])
     frame = source.frame[chosen]
     if frame.index.name is not None and all(
         re.fullmatch(r"0|[1-9]\d{0,17}", str(i)) for i in frame.index

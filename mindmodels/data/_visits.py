@@ -7,7 +7,7 @@ __all__ = ['MOST_VISITS', 'Visits', 'visit_order', 'by_visit', 'carry_covariates
 
 # %% ../../nbs/data/18_visits.ipynb #2df457a7
 import re
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
@@ -134,10 +134,10 @@ def by_visit(source: Source, visits: Visits, is_declared: bool) -> None:
     source.frame = pd.concat([pd.DataFrame({time: times}, index), frame], axis=1)
 
 # %% ../../nbs/data/18_visits.ipynb #d1630874
-def carry_covariates(source: Source, known: Mapping[Hashable, Column]) -> None:
-    """Fill the gaps of the covariates that are facts about a person."""
+def carry_covariates(source: Source, names: Sequence[Hashable]) -> None:
+    """Fill the gaps of those of these covariates that are facts about a person."""
     people = source.frame.index.droplevel(-1).factorize()[0]
-    for name in [name for name in source.frame if known[name].type == "covariate"]:
+    for name in names:
         own = (values := source.frame[name]).groupby(people)
         if values.isna().any() and own.nunique().max() == 1:
             source.frame = source.frame.copy(deep=False)
