@@ -11,10 +11,12 @@ suppressMessages(library(lavaan))
 syntax <- paste(readLines("model.txt"), collapse = "\\n")
 estimator <- commandArgs(TRUE)[1]
 tables <- read.csv("tables.csv")
+alone <- max(tables$study) == 0  # fit indices are slow, so only a single table gets them
 one <- function(table) {
   items <- intersect(names(table), lavNames(lavaanify(syntax), "ov.ind"))
   fit <- if (estimator == "WLSMV") {
-    sem(syntax, table, ordered = items, missing = "pairwise", std.lv = TRUE)
+    sem(syntax, table, ordered = items, missing = "pairwise", std.lv = TRUE,
+        test = if (alone) "scaled.shifted" else "none", baseline = alone)
   } else {  # maximum likelihood on the same polychoric correlations
     S <- lavCor(table[items], ordered = items, missing = "pairwise")
     cfa(syntax, sample.cov = S, sample.nobs = nrow(table), std.lv = TRUE)
@@ -24,7 +26,7 @@ one <- function(table) {
   raw <- parameterEstimates(fit)[c("lhs", "op", "rhs", "est", "ci.lower", "ci.upper")]
   names(rows) <- names(raw) <- c("lhs", "op", "rhs", "value", "lower", "upper")
   rows <- rbind(rows[rows$op %in% c("=~", "~~"), ], raw[raw$op == "~", ])
-  wanted <- if (nrow(tables) == nrow(table)) c("srmr", "rmsea.robust", "cfi.robust")
+  wanted <- if (alone) c("srmr", paste0(c("rmsea", "cfi"), if (estimator == "WLSMV") ".robust"))
   indices <- c(proper = lavInspect(fit, "post.check"), if (length(wanted)) fitMeasures(fit, wanted))
   rbind(rows, data.frame(lhs = names(indices), op = "fit", rhs = "", value = indices,
                          lower = NA, upper = NA))

@@ -6,9 +6,11 @@ A binary covariate shifts the traits by 0.5, 0.25 and 0. In every other study it
 item, chosen at random, by half a standard deviation. The data come from an ordinary probit factor
 model, which is lavaan's own. lavaan (WLSMV, pairwise) gets the same tables and a model with no bias.
 
-Errors are compared on the studies in which lavaan gave a solution. Standard errors are over studies.
-To save time, one short chain is run. Writes results/scales_coverage.csv, scales_error.csv and
-scales_detection.csv.
+lavaan fits the first 50 studies of each size, and errors are compared on those in which it gave a
+proper solution. Its model has no bias, so its effects are judged fairly only where no item is biased.
+Standard errors are over studies. To afford enough of them, our fit has 12 features and one chain of
+300 sweeps, which is too short to be declared converged. Writes results/scales_coverage.csv,
+scales_error.csv and scales_detection.csv.
 """
 
 import warnings
@@ -20,11 +22,12 @@ from _results import report
 
 import mindmodels as mm
 
-N_STUDIES = {100: 30, 200: 80, 1000: 40}
+N_STUDIES, N_FOR_LAVAAN = {100: 40, 200: 140, 1000: 80}, 50
 KEY = {scale: [f"{scale}{n}" for n in range(1, 6)] for scale in "ABC"}
 ITEMS = [item for items in KEY.values() for item in items]
 LOADINGS, EFFECTS = np.tile([0.85, 0.75, 0.65, 0.55, 0.45], 3), np.array([0.5, 0.25, 0])
 TRAITS = np.array([[1, 0.5, 0.3], [0.5, 1, 0.4], [0.3, 0.4, 1]])
+FAILS = "lavaan gives no proper solution"
 
 
 def simulate(n_people, is_biased, rng):
@@ -60,21 +63,19 @@ def ours(table, rng):
 
 
 def judged(table, truth):
-    """Of a table whose columns are the estimate and the interval: the share held, and the error."""
+    """Of columns for the estimate and the interval: the share held, and the mean squared error."""
     value, lower, upper = np.asarray(table, float).T
-    return {
-        "held": np.mean((lower <= truth) & (truth <= upper)),
-        "error": np.mean((value - truth) ** 2),
-    }
+    held = (lower <= truth) & (truth <= upper)
+    return {"held": held.mean(), "error": np.mean((value - truth) ** 2)}
 
 
-def both(loadings, correlations, effects):
-    high = LOADINGS == 0.85
+def shared_quantities(loadings, correlations, effects, is_biased):
+    which = "effects, one item biased" if is_biased else "effects, no item biased"
     return {
         "loadings": judged(loadings, LOADINGS),
-        "loadings of 0.85": judged(np.asarray(loadings)[high], 0.85),
+        "loadings of 0.85": judged(np.asarray(loadings)[LOADINGS == 0.85], 0.85),
         "correlations": judged(correlations, TRAITS[np.triu_indices(3, 1)]),
-        "effects": judged(effects, EFFECTS),
+        **dict.fromkeys(["effects", which], judged(effects, EFFECTS)),
     }
 
 
@@ -82,84 +83,74 @@ def our_results(scales, biased, traits, alpha, omega):
     tables = scales.loadings(), scales.correlations(), scales.effects(), scales.scores()
     tables = [table[[table.columns[0], "lower", "upper"]] for table in tables]
     reliability, flags = scales.reliability(), scales.item_bias()["differs"].to_numpy()
-    quantities = both(*tables[:3]) | {
+    events = {
+        "the biased item is found": flags[biased].any() if biased.any() else np.nan,
+        "a fair item is named": flags[~biased].any(),
+        "SRMR of the true key": scales.fit_indices().at["srmr", "value"],
+    }
+    return shared_quantities(*tables[:3], biased.any()) | {
         "alpha": judged(reliability.filter(like="alpha"), alpha),
         "omega": judged(reliability.filter(like="omega"), omega),
         "scores": judged(tables[3], (traits - traits.mean(axis=1, keepdims=True)).ravel()),
+        **{name: {"event": float(value)} for name, value in events.items()},
     }
-    events = {
-        "finds the biased item": flags[biased].any() if biased.any() else np.nan,
-        "names a fair item": flags[~biased].any(),
-        "gives a proper answer": np.isfinite(tables[0]).all(axis=None)
-        and tables[0]["upper"].max() < 1,
-        **{
-            f"{name} of the true key": value
-            for name, value in scales.fit_indices()["value"].items()
-        },
-    }
-    return quantities, events
 
 
-def their_results(found):
-    state = found.loc[("fit", "proper", ""), "value"]
-    if state < 0:
-        return {}, {"gives a proper answer": False}
+def their_results(found, is_biased):
+    if found.loc[("fit", "proper", ""), "value"] < 1:
+        return {FAILS: {"event": 1.0}}
     pairs = [("~~", *pair) for pair in ("AB", "AC", "BC")]
     rows = [("=~", item[0], item) for item in ITEMS], pairs, [("~", s, "group") for s in KEY]
     loadings, *rest = (found.loc[own, ["value", "lower", "upper"]].to_numpy() for own in rows)
     # lavaan standardises by the whole variance, and our truth is given the covariate.
     whole = 1 + rest[1][:, 0].repeat(5)[:, None] ** 2 / 4
     loadings = loadings / np.sqrt(loadings**2 + whole * (1 - loadings**2).clip(-0.5))
-    return both(loadings, *rest), {"gives a proper answer": state > 0}
+    return shared_quantities(loadings, *rest, is_biased) | {FAILS: {"event": 0.0}}
 
 
-def summary(values, name):
-    return {name: np.nanmean(values), f"{name}_se": pd.Series(values, dtype=float).sem()}
+def records(n_people, n_studies):
+    """A row for each study, method and quantity."""
+
+    def rows(number, method, results):
+        labels = {"people": n_people, "study": number, "method": method}
+        return [labels | {"quantity": name} | own for name, own in results.items()]
+
+    tables = []
+    for number, rng in enumerate(np.random.default_rng([0, n_people]).spawn(n_studies)):
+        table, *truth = simulate(n_people, number % 2, rng)
+        tables.append(table)
+        yield from rows(number, "ours", our_results(ours(table, rng), *truth))
+    for number, found in enumerate(lavaan(tables[:N_FOR_LAVAAN], KEY, "group")):
+        yield from rows(number, "lavaan", their_results(found, number % 2))
 
 
-def run(n_people, n_studies, seed=0):
-    """For each study: our quantities and events, and lavaan's."""
-    generators = np.random.default_rng([seed, n_people]).spawn(n_studies)
-    studies = [simulate(n_people, n % 2, rng) for n, rng in enumerate(generators)]
-    theirs = lavaan([table for table, *_ in studies], KEY, "group")
-    return [
-        (*our_results(ours(table, rng), *truth), *their_results(found))
-        for (table, *truth), found, rng in zip(studies, theirs, generators, strict=True)
-    ]
+def means(values, name):
+    grouped = values.dropna().groupby(["people", "quantity"], sort=False)
+    return grouped.agg(**{"studies": "size", name: "mean", "se": "sem"})
 
 
-def main():
-    warnings.simplefilter("ignore", mm.joint.ConvergenceWarning)
-    coverage, error, detection = [], [], []
-    for n_people, n_studies in N_STUDIES.items():
-        mine, events, theirs, their_events = zip(*run(n_people, n_studies), strict=True)
-        for name in mine[0]:
-            row = {"people": n_people, "studies": n_studies, "quantity": name}
-            coverage.append(row | summary([own[name]["held"] for own in mine], "coverage"))
-            if pairs := [
-                (a[name], b[name]) for a, b in zip(mine, theirs, strict=True) if name in b
-            ]:
-                coverage[-1] |= summary([b["held"] for _, b in pairs], "lavaan")
-                squares = np.array([(a["error"], b["error"]) for a, b in pairs])
-                rmse = np.sqrt(squares.mean(axis=0))
-                se = pd.Series(squares[:, 0] - squares[:, 1]).sem() / rmse.sum()
-                error.append(
-                    row
-                    | {
-                        "studies": len(pairs),
-                        "rmse": rmse[0],
-                        "lavaan": rmse[1],
-                        "difference_se": se,
-                    }
-                )
-        for name in events[0]:
-            row = {"people": n_people, "studies": n_studies, "event": name}
-            detection.append(row | summary([own[name] for own in events], "mean"))
-            if name in their_events[0]:
-                detection[-1] |= summary([own[name] for own in their_events], "lavaan")
-    for name, rows in {"coverage": coverage, "error": error, "detection": detection}.items():
-        report(f"scales_{name}", rows)
+def summarise(rows):
+    found = pd.DataFrame(rows).set_index(["method", "people", "study", "quantity"])
+    mine, theirs = found.xs("ours"), found.xs("lavaan")
+    coverage = means(mine["held"], "coverage").assign(lavaan=means(theirs["held"], "mean")["mean"])
+    report("scales_coverage", coverage.reset_index())
+
+    error = means((mine["error"] - theirs["error"]).reindex(theirs.index), "difference")
+    error["ours"] = means(mine["error"].reindex(theirs.index), "mean")["mean"] ** 0.5
+    error["lavaan"] = means(theirs["error"], "mean")["mean"] ** 0.5
+    error["difference_se"] = error["se"] / (error["ours"] + error["lavaan"])
+    report("scales_error", error[["studies", "ours", "lavaan", "difference_se"]].reset_index())
+
+    failed = theirs.xs(FAILS, level="quantity").query("event == 1").index
+    rescued = mine.xs("loadings", level="quantity").loc[failed]
+    rescued = pd.DataFrame(
+        {"there, our loadings' coverage": rescued["held"], "and error": rescued["error"] ** 0.5}
+    )
+    events = [mine["event"], theirs["event"], rescued.rename_axis(columns="quantity").stack()]
+    detection = means(pd.concat(events), "mean").reset_index()
+    report("scales_detection", detection.sort_values("people", kind="stable"))
 
 
 if __name__ == "__main__":
-    main()
+    warnings.simplefilter("ignore", mm.joint.ConvergenceWarning)
+    summarise([row for size, count in N_STUDIES.items() for row in records(size, count)])

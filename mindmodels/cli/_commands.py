@@ -17,7 +17,7 @@ from typing import Any
 from joblib import parallel_config
 
 import mindmodels as mm
-from ._options import DESCRIBING, MODEL, READING, given, in_options
+from ._options import COMPONENTS, DESCRIBING, MODEL, READING, given, in_options
 from mindmodels.cli._results import (
     about_scores,
     check_folder,
@@ -91,7 +91,8 @@ def _hold_out(arguments: Namespace, study: Study, model: Any, checkpoint: Path) 
 
 
 def _print_diagnostics(model: Any) -> None:
-    print(f"\nDiagnostics: the chains {'agree' if model.converged_ else 'have not settled'}")
+    verdict = "agree on 95% of each kind of quantity" if model.converged_ else "have not settled"
+    print(f"\nDiagnostics: the chains {verdict}")
     if len(model.diagnostics_):
         print(model.diagnostics_.rename_axis(None).round(2).to_string(), flush=True)
 
@@ -123,20 +124,21 @@ def _write_results(
 ) -> None:
     from mindmodels.viz._report import write_report
 
-    folder = arguments.out
+    folder, shown = arguments.out, given(arguments, COMPONENTS)
     if held_out:
         print(f"\nAccuracy on {held_out.n_hidden:,} held-out answers (baseline: item frequencies)")
         print(held_out.scores.to_string(float_format="{:.3f}".format), flush=True)
     _say(arguments, "Writing the results")
     model.save(folder / "model.mm")
     write_description(study, folder, vars(arguments).get("codebook"))
-    if scales := None if key is None else model.scales(key):
+    scales = None if key is None else model.scales(key)
+    if scales is not None:
         print(f"\nScales\n{describe_scales(scales)}", flush=True)
     filled = model.impute()
     if held_out and held_out.model is model:
         filled = filled.mask(study.data.notna(), study.data)  # the hidden answers are known
-    write_people(filled, scores_of(model, scales, None), folder)
-    graphs = write_report(model, folder / "report.html", held_out, title, scales)
+    write_people(filled, scores_of(model, scales, None, **shown), folder)
+    graphs = write_report(model, folder / "report.html", held_out, title, scales, **shown)
     for name in GRAPHS:
         if name in graphs:
             mm.write_graphml(graphs[name], folder / f"{name}.graphml")
@@ -147,7 +149,7 @@ def _write_results(
 
 
 def _fit_study(arguments: Namespace, study: Study, key: Any, title: str) -> None:
-    key = None if key is None else signed_key(key, study).reset_index()
+    key = None if key is None else signed_key(key, study)
     print(in_options(describe(study)), flush=True)
     folder, checkpoint = arguments.out, arguments.out / CHECKPOINTS[0]
     folder.mkdir(parents=True, exist_ok=True)
@@ -181,10 +183,8 @@ def demo(arguments: Namespace) -> None:
     _check_fit_folder(arguments, [*RESULTS, "key.csv"], [])
     bfi = mm.datasets.load_bfi()
     print(f"Data: {bfi.credit}\n")
-    about, genders = (
-        bfi.study.columns.loc[bfi.answers.columns],
-        bfi.study.columns.at["gender", "labels"],
-    )
+    about = bfi.study.columns.loc[bfi.answers.columns]
+    genders = bfi.study.columns.at["gender", "labels"]
     study = known_study(
         bfi.frame.assign(gender=bfi.frame["gender"].map(genders)),
         types=dict.fromkeys(bfi.answers, "ordinal")
@@ -212,7 +212,7 @@ def predict(arguments: Namespace) -> None:
     model.set_params(n_jobs=arguments.n_jobs, progress=not arguments.quiet)
     new = read_new_people(model.study_, arguments.files, **given(arguments, READING))
     scales = None if arguments.key is None else model.scales(arguments.key)
-    scores = scores_of(model, scales, new)
+    scores = scores_of(model, scales, new, **given(arguments, COMPONENTS))
     if arguments.out:
         arguments.out.mkdir(parents=True, exist_ok=True)
         write_people(model.impute(new), scores, arguments.out)

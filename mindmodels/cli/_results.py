@@ -42,15 +42,23 @@ def has_ids(table: pd.DataFrame) -> bool:
     return any(name is not None for name in table.index.names)
 
 
-def scores_of(model: Any, scales: Any, new: pd.DataFrame | None) -> pd.DataFrame:
-    """A column for each named scale or, without a key, for each component."""
-    if scales is None:
+def _side_by_side(scores: pd.Series) -> pd.DataFrame:
+    """Unstacked by the first level. People keep their order, and their ids may repeat."""
+    parts = {name: scores.xs(name) for name in scores.index.unique(0)}
+    people = next(iter(parts.values())).index
+    return pd.DataFrame({name: own.to_numpy() for name, own in parts.items()}, people)
+
+
+def scores_of(model: Any, scales: Any, new: pd.DataFrame | None, **shown: Any) -> pd.DataFrame:
+    """A column for each named scale, for each component that is `shown`, or for each axis."""
+    if scales is not None:
+        return _side_by_side(scales.scores(new)["score"]).round(5)
+    if not shown:
         return model.transform(new, adjusted=True).round(5)
-    scores = scales.scores(new)["score"].round(5)
-    own = {name: scores.xs(name) for name in scores.index.unique("scale")}
-    return pd.DataFrame(
-        {name: s.to_numpy() for name, s in own.items()}, next(iter(own.values())).index
-    )
+    from mindmodels.viz._findings import chosen_components
+
+    options = chosen_components(model, **shown)
+    return _side_by_side(model.scores(new, **options, adjusted=True)["score"]).round(5)
 
 
 def about_scores(study: Study, scales: Any) -> str:
@@ -99,5 +107,7 @@ def describe_scales(scales: Any) -> str:
     """A line for each scale: its reliability, and the range of its loadings."""
     loadings = scales.loadings()["loading"].groupby("scale", sort=False)
     table = scales.reliability()[["n_items", "alpha", "omega"]]
+    if table.empty:
+        return "Each scale is one column."
     table = table.assign(lowest_loading=loadings.min(), highest_loading=loadings.max())
     return printable(table.rename_axis(None).to_string(float_format="{:.2f}".format))

@@ -90,10 +90,16 @@ def _from_matrix(table: pd.DataFrame) -> list[Entry]:
     ]
 
 
+def _from_lists(table: pd.DataFrame) -> list[Entry]:
+    return [(_text(scale), item, 1) for scale, own in table.items() for item in own if _text(item)]
+
+
 def _from_table(table: pd.DataFrame) -> list[Entry]:
     if "scale" in table.index.names:
         table = table.reset_index()
     found = _headings(table)
+    if not found and not table.astype(object).map(_plain_sign).isin(["1", "-1"]).any(axis=None):
+        return _from_lists(table)
     if "item" in found:
         table = table.set_index(found["item"])
     elif (
@@ -165,9 +171,8 @@ def _from_mapping(key: Mapping[Any, Any]) -> list[Entry]:
 
 
 def _entries(key: Any, study: Study) -> list[Entry]:
-    key = (
-        getattr(key, "key", key) if not isinstance(key, pd.DataFrame | pd.Series) else key
-    )  # Scales
+    if isinstance(key, pd.Series) and key.index.names == ["scale", "item"]:
+        key = key.to_frame("sign")
     if isinstance(key, str) and key in set(study.columns["questionnaire"]):
         key = [key]
     if key is None or isinstance(key, list | tuple):

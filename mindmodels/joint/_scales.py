@@ -75,15 +75,16 @@ def scales(self: Model, key: Any = None) -> Scales:
     key : dict, DataFrame, Series, path or list, optional
         ``{"A": ["-A1", "A2", "A3"]}``, where "-" marks a reversed item, or
         ``{"A": {"A1": -1, "A2": 1, "A3": 1}}``. Or a table, CSV file or workbook with the columns
-        item, scale and perhaps sign or reversed; or with a column of 1, -1 and 0 for each scale.
+        item, scale and perhaps sign or reversed; or with a column for each scale, which lists
+        its items or holds 1, -1 and 0.
         Or a Series of each item's scale. Or a list of the study's questionnaires, each then a scale
-        with no item reversed; by default, all of them. An item may be on two scales, and a real
+        with no item reversed; by default, all of them. Or the `Scales` of another fit. An item may be on two scales, and a real
         column may be an item or a scale by itself. Up to 1,000 columns.
 
     Returns
     -------
     Scales
     """
-    keyed = keyed_fit(fit_of(self), key)
+    keyed = keyed_fit(fit_of(self), key.key if isinstance(key, Scales) else key)
     warn_of_doubts(keyed)
     return Scales(keyed)

@@ -131,7 +131,8 @@ def write_report(
             has_topics=fit_of(model).posterior.documents is not None,
             rhat_limit=RHAT_LIMIT,
             least_ess=LEAST_ESS,
-            shortfall=shortfall(model.diagnostics_),
+            shortfall=shortfall(model.diagnostics_)
+            or (not model.converged_ and "its runs disagree"),
             has_styles=len(fit_of(model).posterior.draws[0].side.link.style_covariance) > 0,
             projected=not has_own_graphs(fit_of(model).posterior),
             diagnostics=model.diagnostics_.to_dict("index"),

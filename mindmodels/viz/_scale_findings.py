@@ -58,9 +58,8 @@ def named_scales(scales: Scales, has_covariates: bool) -> dict[str, Any]:
         "correlations": _largest(tables["correlations"], _MOST_PAIRS),
         "residuals": tables["residuals"][: _MOST_RESIDUALS * ("fit indices" in tables)],
     }
-    biased = tables["item biases"].query("differs") if "item biases" in tables else ()
-    if "item biases" in tables:
-        shown["item biases"] = _largest(tables["item biases"].query("differs"), _MOST_BIASES)
+    biased = tables.get("item biases", pd.DataFrame({"differs": []}, dtype=bool)).query("differs")
+    shown["item biases"] = _largest(biased, _MOST_BIASES)
     return {
         "names": key.index.unique("scale").tolist(),
         "wording": {item: text or "" for (_, item), text in key["wording"].items()},
