@@ -6,7 +6,7 @@ A binary covariate shifts the traits by 0.5, 0.25 and 0. In every other study it
 item, chosen at random, by half a standard deviation. The data come from an ordinary probit factor
 model, which is lavaan's own. lavaan (WLSMV, pairwise) gets the same tables and a model with no bias.
 
-lavaan fits the first 50 studies of each size, and errors are compared on those in which it gave a
+lavaan fits the first 40 studies of each size, and errors are compared on those in which it gave a
 proper solution. Its model has no bias, so its effects are judged fairly only where no item is biased.
 Standard errors are over studies. To afford enough of them, our fit has 12 features and one chain of
 300 sweeps, which is too short to be declared converged. Writes results/scales_coverage.csv,
@@ -22,7 +22,7 @@ from _results import report
 
 import mindmodels as mm
 
-N_STUDIES, N_FOR_LAVAAN = {100: 40, 200: 140, 1000: 80}, 50
+N_STUDIES, N_FOR_LAVAAN = {100: 30, 200: 110, 1000: 60}, 40
 KEY = {scale: [f"{scale}{n}" for n in range(1, 6)] for scale in "ABC"}
 ITEMS = [item for items in KEY.values() for item in items]
 LOADINGS, EFFECTS = np.tile([0.85, 0.75, 0.65, 0.55, 0.45], 3), np.array([0.5, 0.25, 0])
@@ -82,13 +82,15 @@ def shared_quantities(loadings, correlations, effects, is_biased):
 def our_results(scales, biased, traits, alpha, omega):
     tables = scales.loadings(), scales.correlations(), scales.effects(), scales.scores()
     tables = [table[[table.columns[0], "lower", "upper"]] for table in tables]
-    reliability, flags = scales.reliability(), scales.item_bias()["differs"].to_numpy()
+    reliability, bias = scales.reliability(), scales.item_bias()
+    flags = bias["differs"].to_numpy()
     events = {
         "the biased item is found": flags[biased].any() if biased.any() else np.nan,
         "a fair item is named": flags[~biased].any(),
         "SRMR of the true key": scales.fit_indices().at["srmr", "value"],
     }
     return shared_quantities(*tables[:3], biased.any()) | {
+        "item bias": judged(bias[["bias", "lower", "upper"]], 0.5 * biased),
         "alpha": judged(reliability.filter(like="alpha"), alpha),
         "omega": judged(reliability.filter(like="omega"), omega),
         "scores": judged(tables[3], (traits - traits.mean(axis=1, keepdims=True)).ravel()),
@@ -116,7 +118,7 @@ def records(n_people, n_studies):
         return [labels | {"quantity": name} | own for name, own in results.items()]
 
     tables = []
-    for number, rng in enumerate(np.random.default_rng([0, n_people]).spawn(n_studies)):
+    for number, rng in enumerate(np.random.default_rng([1, n_people]).spawn(n_studies)):
         table, *truth = simulate(n_people, number % 2, rng)
         tables.append(table)
         yield from rows(number, "ours", our_results(ours(table, rng), *truth))

@@ -63,7 +63,7 @@ def item_bias(self: Named, *, level: float = 0.95) -> pd.DataFrame:
     Parameters
     ----------
     level : float
-        The probability that an interval holds, and that a table of fair items has no ``differs``.
+        The probability that an interval holds, and the least that fair items give no ``differs``.
 
     Returns
     -------
@@ -93,7 +93,7 @@ def compare(self: Named, other: Named, *, level: float = 0.95) -> pd.DataFrame:
     other : Scales
         From the other group's fit, with the same key.
     level : float
-        The probability that an interval holds, and that equal loadings give no ``differs``.
+        The probability that an interval holds, and the least that equal loadings give no ``differs``.
 
     Returns
     -------

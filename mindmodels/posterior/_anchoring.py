@@ -57,7 +57,7 @@ def differs(draws: Floats, n_chains: int, level: float) -> np.ndarray:
     """For each column of draws, whether a band that holds for all of them leaves out zero."""
     if len(draws) < FEWEST_DRAWS * n_chains or not draws.size:
         return np.zeros(draws.shape[1], bool)
-    width = stats.t.isf(tails(level)[0] / draws.shape[1], effective_size(draws, n_chains))
+    width = stats.t.isf(tails(level)[0] / (2 * draws.shape[1]), effective_size(draws, n_chains))
     return np.abs(draws.mean(axis=0)) > width * draws.std(axis=0) + 1e-9
 
 # %% ../../nbs/posterior/24_anchoring.ipynb #e22ca1bc

@@ -58,14 +58,15 @@ def named_scales(scales: Scales, has_covariates: bool) -> dict[str, Any]:
         "correlations": _largest(tables["correlations"], _MOST_PAIRS),
         "residuals": tables["residuals"][: _MOST_RESIDUALS * ("fit indices" in tables)],
     }
-    biased = tables.get("item biases", pd.DataFrame({"differs": []}, dtype=bool)).query("differs")
-    shown["item biases"] = _largest(biased, _MOST_BIASES)
+    biased = tables["item biases"].query("differs") if "item biases" in tables else None
+    if biased is not None:
+        shown["item biases"] = _largest(biased, _MOST_BIASES)
     return {
         "names": key.index.unique("scale").tolist(),
         "wording": {item: text or "" for (_, item), text in key["wording"].items()},
         "rows": {name: _records(table) for name, table in shown.items()},
         "n_pairs": len(tables["correlations"]),
-        "n_biased": len(biased),
+        "n_biased": 0 if biased is None else len(biased),
         "problems": problems,
         "doubts": scales.doubts,
         "unsettled": unsettled(tables),

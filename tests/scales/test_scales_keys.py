@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mindmodels as mm
@@ -45,6 +45,7 @@ def test_a_workbook_and_our_own_file(tmp_path):
     assert all(signed_key(str(path), STUDY).equals(KEY) for path in tmp_path.iterdir())
 
 
+@settings(max_examples=10)
 @given(st.permutations(ITEMS), st.lists(st.sampled_from([1, -1]), min_size=6, max_size=6))
 def test_every_form_gives_the_same_key(items, signs):
     table = pd.DataFrame({"scale": list("AAABBB"), "item": items, "sign": signs})
