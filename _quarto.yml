@@ -22,6 +22,7 @@ website:
       - section: How to
         contents:
           - how-to/own_files.ipynb
+          - how-to/coming_from_r.ipynb
           - how-to/command_line.ipynb
           - how-to/convergence.ipynb
           - how-to/pick_a_model.ipynb

@@ -8,6 +8,7 @@ __all__ = ['Entry', 'MAX_ITEMS', 'read_key', 'signed_key']
 # %% ../../nbs/joint/40_keys.ipynb #b4375ca0
 import difflib
 import os
+import unicodedata
 from collections.abc import Hashable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -37,8 +38,9 @@ _SIGNS = {
 
 
 def _text(cell: Any) -> str:
-    is_blank = pd.api.types.is_scalar(cell) and pd.isna(cell)
-    return "" if is_blank else " ".join(unguard(str(plain(cell))).split())
+    if pd.api.types.is_scalar(cell) and pd.isna(cell):
+        return ""
+    return " ".join(unicodedata.normalize("NFC", unguard(str(plain(cell)))).split())
 
 
 def _plain_sign(cell: Any) -> str:
@@ -76,22 +78,50 @@ def _headings(table: pd.DataFrame) -> dict[str, Hashable]:
 
 
 def _from_matrix(table: pd.DataFrame) -> list[Entry]:
-    cells = table.astype(object).map(_plain_sign)
-    if cells.empty or not cells.isin(["", "0", "1", "+1", "-1"]).all(axis=None):
-        raise ValueError(
-            "A key's table needs the columns 'item' and 'scale', and may have 'sign'; or else a "
-            f"column for each scale, of 1, -1 and 0. This one has {listing(list(table))}."
-        )
-    return [
-        (scale, item, int(cell))
-        for scale, own in cells.items()
-        for item, cell in own.items()
-        if cell not in ("", "0")
-    ]
+    entries = []
+    for scale, own in table.items():
+        for item, cell in own.items():
+            if (sign := _plain_sign(cell)) not in ("", "0", "1", "+1", "-1"):
+                raise ValueError(
+                    "A key's table needs the columns 'item' and 'scale', and may have 'sign'; or "
+                    f"else a column for each scale, of 1, -1 and 0. This one has {cell!r} for "
+                    f"{item!r} under {scale!r}."
+                )
+            entries += [(scale, item, int(sign))] if sign not in ("", "0") else []
+    return entries
 
 
 def _from_lists(table: pd.DataFrame) -> list[Entry]:
     return [(_text(scale), item, 1) for scale, own in table.items() for item in own if _text(item)]
+
+# %% ../../nbs/joint/40_keys.ipynb #6fa77630
+def _check_slips(rows: pd.DataFrame, found: dict[str, Hashable]) -> None:
+    cells = rows.astype(object).map(_plain_sign)
+    if "sign" in found:
+        signs = cells[found["sign"]]
+        if (signs == "").any() and signs.isin(_SIGNS["sign"][0] - {""}).any():
+            raise ValueError(f"The key has no sign for {signs.eq('').idxmax()!r}. Write 1 or -1.")
+    elif "reversed" not in found:
+        for name in cells.columns.difference(list(found.values()), sort=False):
+            if cells[name].isin(_SIGNS["sign"][1]).any():
+                raise ValueError(f"If the key's column {name!r} holds the signs, name it 'sign'.")
+    spellings: dict[str, str] = {}
+    for name in rows[found["scale"]].map(_text):
+        if (first := spellings.setdefault(name.casefold().rstrip("."), name)) != name:
+            raise ValueError(
+                f"The key has both {first!r} and {name!r} as scales. Spell them alike."
+            )
+
+
+def _from_rows(table: pd.DataFrame, found: dict[str, Hashable]) -> list[Entry]:
+    rows = table.loc[[bool(_text(scale)) for scale in table[found["scale"]]]]
+    _check_slips(rows, found)
+    heading = "reversed" if "reversed" in found else "sign"
+    signs = rows[found[heading]] if heading in found else [""] * len(rows)
+    return [
+        (_text(scale) if isinstance(scale, str) else plain(scale), item, _sign(sign, item, heading))
+        for scale, item, sign in zip(rows[found["scale"]], rows.index, signs, strict=True)
+    ]
 
 
 def _from_table(table: pd.DataFrame) -> list[Entry]:
@@ -102,46 +132,29 @@ def _from_table(table: pd.DataFrame) -> list[Entry]:
         return _from_lists(table)
     if "item" in found:
         table = table.set_index(found["item"])
-    elif (
-        table.shape[1]
-        and isinstance(table.index, pd.RangeIndex)
-        and table.columns[0] not in found.values()
-    ):
+    elif isinstance(table.index, pd.RangeIndex):  # then the first column should name the items
+        if table.columns[0] in found.values() or _plain_sign(table.iat[0, 0]) in ("0", "-1"):
+            raise ValueError(f"The key needs a column 'item'. It has {listing(list(table))}.")
         table = table.set_index(table.columns[0])
-    if "scale" not in found:
-        return _from_matrix(table)
-    heading = "reversed" if "reversed" in found else "sign"
-    unknown = [name for name in table if name not in found.values()]
-    if heading not in found and (
-        doubtful := [
-            name
-            for name in unknown
-            if table[name].astype(object).map(_plain_sign).isin(_SIGNS["sign"][1]).any()
-        ]
-    ):
-        raise ValueError(f"If the key's column {doubtful[0]!r} holds the signs, name it 'sign'.")
-    signs = table[found[heading]] if heading in found else [""] * len(table)
-    return [
-        (_text(scale) if isinstance(scale, str) else plain(scale), item, _sign(sign, item, heading))
-        for scale, item, sign in zip(table[found["scale"]], table.index, signs, strict=True)
-        if _text(scale)
-    ]
+    return _from_rows(table, found) if "scale" in found else _from_matrix(table)
 
 
-def read_key(path: Path, encoding: str | None = None) -> pd.DataFrame:
+def read_key(path: Path) -> pd.DataFrame:
     """The cells of a key's file, as text."""
     if not path.is_file():
         raise FileNotFoundError(f"There is no file {str(path)!r} to read a key from.")
     try:
         if path.suffix.lower() != ".xlsx":
-            return read_delimited(path, encoding)[0].astype(object)
+            return read_delimited(path)[0].astype(object)
         require("openpyxl", "files")
         return pd.read_excel(path, dtype=str, na_filter=False)
     except (ImportError, PermissionError):
         raise
     except Exception as error:  # each library has its own errors for a damaged file
-        reason = "save it as UTF-8." if isinstance(error.__cause__, UnicodeError) else error
-        raise ValueError(f"The key {path.name} cannot be read: {reason}") from error
+        reason = str(error).split(". ")[0].rstrip(".")  # its advice names options that a key lacks
+        raise ValueError(
+            f"The key {path.name} cannot be read: {reason}. Save it as CSV in UTF-8, or as .xlsx."
+        ) from error
 
 # %% ../../nbs/joint/40_keys.ipynb #28ffea2c
 def _from_questionnaires(study: Study, names: Iterable[Any] | None) -> list[Entry]:
@@ -196,7 +209,8 @@ _WHY_NOT = {
 def _located(entries: list[Entry], study: Study) -> list[Entry]:
     names, found, unknown = {_text(name): name for name in study.columns.index}, [], []
     for scale, item, sign in entries:
-        text = _text(item)
+        if not (text := _text(item)):
+            raise ValueError(f"The key has a row of the scale {scale!r} that names no item.")
         if text not in names and text.startswith(("+", *_MINUSES)):
             text, sign = text[1:].strip(), sign if text[0] == "+" else -1
         if text not in names:

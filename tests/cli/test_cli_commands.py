@@ -9,7 +9,7 @@ import pytest
 
 import mindmodels as mm
 from mindmodels.cli import main
-from mindmodels.joint import _chains
+from mindmodels.sampler import _chains
 
 SHORT = "--n-features 4 --n-warmup 10 --n-draws 8 --thin 1 --n-jobs 1 --quiet"
 FIT = f"fit survey.csv --out results {SHORT}"
@@ -67,14 +67,14 @@ def test_an_edited_codebook_is_used_and_kept(run):
 
 def test_ctrl_c_and_resume_give_the_same_results(run, monkeypatch):
     run(FIT.replace("results", "whole"))
-    count, sweep = iter(range(10**6)), _chains.sweep
+    count, sweep = iter(range(10**6)), _chains.advance
 
     def interrupted(*arguments):
         if next(count) in (12, 50):  # once in the fit, and once in the held-out fit
             signal.raise_signal(signal.SIGINT)
         return sweep(*arguments)
 
-    monkeypatch.setattr(_chains, "sweep", interrupted)
+    monkeypatch.setattr(_chains, "advance", interrupted)
     assert run(FIT)[0] == 130 and "--resume" in run(FIT)[2]
     assert [run(f"{FIT} --resume")[0] for _ in range(2)] == [130, 0]
     for name in ("scores.csv", "imputed.csv", "report.html"):
@@ -93,6 +93,24 @@ def test_predict_scores_new_people_as_python_does(run):
     assert "'item_3' holds 8" in run("predict results new.csv")[2]
 
 
+def test_a_key_names_the_scores_and_leads_the_report(run):
+    Path("key.csv").write_text("item;scale\n" + "".join(f"item_{n};=mood\n" for n in range(2, 7)))
+    status, said, _ = run(f"{FIT} --held-out 0 --key key.csv")
+    assert status == 0 and "alpha" in said and list(text("results/scores.csv")) == ["'=mood"]
+    page = Path("results/report.html").read_text("utf-8")
+    assert page.index('id="scales"') < page.index('id="data"') and 'id="components"' not in page
+    assert run("predict results survey.csv --key key.csv --quiet")[1].startswith("id,'=mood\n000,")
+
+
+def test_chosen_components_are_both_reported_and_scored(run):
+    assert run(f"{FIT} --held-out 0 --n-components 2 --rotation promax")[0] == 0
+    page = Path("results/report.html").read_text("utf-8")
+    assert "turned by promax" in page and "Component 2" in page and "Component 3" not in page
+    scores = mm.load("results/model.mm").scores(n_components=2, rotation="promax")["score"]
+    written = text("results/scores.csv").astype(float).to_numpy()
+    assert written.T.ravel() == pytest.approx(scores.to_numpy(), abs=1e-5)
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
@@ -102,18 +120,25 @@ def test_predict_scores_new_people_as_python_does(run):
         ("fit survey.csv --out survey.csv", "is a file"),
         ("fit survey.csv --out results --n-chains 0", "--n-chains"),
         ("fit survey.csv --out results --columns height", "height"),
+        ("fit survey.csv --out results --key typo.csv", "did you mean 'item_2'"),
+        ("fit survey.csv --out results --key latin.csv", "not UTF-8"),
         ("predict survey.csv survey.csv", "not a saved model"),
     ],
 )
 def test_an_error_is_one_line_that_names_the_cause(run, line, cause):
     Path("latin.csv").write_bytes("größe,a\n1,2\n".encode("cp1252"))
     Path("empty.csv").touch()
+    Path("typo.csv").write_text("item,scale\nitem2,A\nitem_3,A\nitem_4,A\n")
     status, _, error = run(f"{line} --quiet")
     assert status == 1 and error.count("\n") == 1 and cause in error
 
 
 def test_the_demo_needs_no_data_folder(run, monkeypatch):
     monkeypatch.delenv("MINDMODELS_DATA", raising=False)
-    status, said, _ = run(f"demo {SHORT} --held-out 0")
+    status, said, _ = run(f"demo {SHORT} --n-chains 1")
     assert status == 0 and "2,800 people, 28 columns" in said
     assert "Make friends easily" in Path("demo-output/report.html").read_text("utf-8")
+    assert "2 covariate" in said and said.count("Diagnostics") == 1 and "log_loss" in said
+    assert list(pd.read_csv("demo-output/key.csv")["scale"].unique()) == list(
+        text("demo-output/scores.csv")
+    )

@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 
 import mindmodels as mm
+from mindmodels.joint._examples import example_model
+from mindmodels.viz import _scale_findings
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 SHORT = {"n_warmup": 30, "n_draws": 10, "thin": 1, "random_state": 7, "progress": False}
@@ -46,13 +48,26 @@ def test_every_section_is_there_and_its_figures_are_the_models(study, tmp_path):
     assert ("Do not rely on this fit" in text) == (not model.converged_)
 
 
+def test_the_verdict_and_the_methods_claim_only_what_is_so(tmp_path, monkeypatch):
+    truth, model = example_model()
+    key = "trait_" + (truth.groups + 1).astype(str)
+    text = Page(model, tmp_path, held_out=False, scales=key).text
+    assert "passed its convergence checks" in text and "Item bias" in text
+    assert "50 Gaussian features" in text and "community" not in text
+    assert all(f"{alpha:.2f}" in text for alpha in model.scales(key).reliability()["alpha"])
+    monkeypatch.setattr(_scale_findings, "RHAT_LIMIT", 1)
+    text = Page(model, tmp_path, held_out=False, scales=key).text
+    assert "passed its" not in text and "but not on the scales' loadings" in text
+
+
 def test_markup_stays_text_and_nothing_is_fetched(study, tmp_path):
     frame = study.data.rename(columns={"item_1": f"1{MARKUP}", "covariate_1": f"2{MARKUP}"})
     described = {"wording": dict.fromkeys(frame, f"Wording {MARKUP}"), "questionnaires": MARKUP}
     model = mm.JointModel(6, **SHORT).fit(
         mm.Study(frame, types={f"2{MARKUP}": "covariate"}, **described)
     )
-    page = Page(model, tmp_path, held_out=False, title=MARKUP)
+    key = {MARKUP: [f"1{MARKUP}", "item_3", "item_5", "item_7"]}
+    page = Page(model, tmp_path, held_out=False, title=MARKUP, scales=key, n_components=2)
     assert f"1{MARKUP}" in page.text and "script" not in page.tags
     assert all(address.startswith(("#", "data:")) for address in page.addresses)
     assert "<script" not in model._repr_html_()
