@@ -17,7 +17,7 @@ from ._moments import Sample
 from ._scale_draws import ScaleDraws
 
 # %% ../../nbs/posterior/25_reliability.ipynb #fd3d7322
-_N_TERMS = 30
+_N_TERMS = 40
 
 
 def staircase(thresholds: Floats, codes: Floats) -> tuple[Floats, Floats]:

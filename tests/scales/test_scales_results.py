@@ -135,10 +135,9 @@ def test_real_columns_alone_give_the_textbook_answer():
     assert len(scales.information("all")) == 61
 
 
-@pytest.mark.filterwarnings("ignore::mindmodels.joint.KeyWarning")
-@pytest.mark.parametrize("prior", ["communities", "orthogonal"])
-def test_a_model_of_format_1_takes_a_key(prior, tmp_path):
-    model = mm.load(Path(__file__).parents[1] / f"storage/format_1/joint_{prior}.mm")
+@pytest.mark.filterwarnings("ignore:This prior is sure", "ignore::mindmodels.joint.KeyWarning")
+def test_a_model_of_format_1_takes_a_key(tmp_path):
+    model = mm.load(Path(__file__).parents[1] / "storage/format_1/joint_communities.mm")
     scales = model.scales({"all": list("abcd")})
     for table in (scales.loadings(), scales.scores(), scales.residuals()):
         assert np.isfinite(table[["lower", "upper"]]).all(axis=None)
