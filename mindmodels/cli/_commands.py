@@ -144,7 +144,11 @@ def _write_results(
             mm.write_graphml(graphs[name], folder / f"{name}.graphml")
         else:  # one that an earlier fit left would pass for this one's
             (folder / f"{name}.graphml").unlink(missing_ok=True)
-    print(f"\nWrote {', '.join(name for name in RESULTS if (folder / name).exists())} in {folder}")
+    written = [name for name in RESULTS if (folder / name).exists()]
+    if arguments.command == "demo":
+        write_csv(key.to_frame(), folder / "key.csv")
+        written.append("key.csv")
+    print(f"\nWrote {', '.join(written)} in {folder}")
     print(f"{printable(about_scores(study, scales))}\nOpen {folder / 'report.html'}".lstrip())
 
 
@@ -195,7 +199,6 @@ def demo(arguments: Namespace) -> None:
         wording=about["wording"].to_dict(),
     )
     _fit_study(arguments, study, bfi.dictionary, "Personality in 2,800 people: the bfi data")
-    write_csv(signed_key(bfi.dictionary, study).to_frame(), arguments.out / "key.csv")
 
 # %% ../../nbs/cli/02_commands.ipynb #9427cf94
 def predict(arguments: Namespace) -> None:

@@ -81,7 +81,8 @@ def first_guess(table: Table, data: Blocks, n_features: int, rng: np.random.Gene
     }
     directions = principal_directions(latent, n_features)
     scores = np.vstack([rough(block) @ directions for block in data.blocks])
-    scores /= scores.std(axis=0) + 1e-9
+    spread = scores.std(axis=0)
+    scores = np.where(spread > 1e-6, scores / (spread + 1e-9), 0)  # a constant is no component
     edges = ndtri(_shares_below(sample.ordinal, layout.ordinal_sizes.max(initial=2))[:, 1:-1])
     widths = np.zeros((layout.n_ordinal, edges.shape[1] - 1))
     np.add.at(widths, layout.scales, np.diff(edges))

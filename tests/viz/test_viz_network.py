@@ -29,10 +29,8 @@ def test_labels_are_large_whole_and_apart(tab, tmp_path, size):
     assert all(len(view.lines) <= 2 * size for view in drawings[0].views)
     environment = _template().environment
     source = environment.loader.get_source(environment, "report.html.jinja")[0]
-    macros, head = (
-        source[: source.rindex("{% endmacro %}")] + "{% endmacro %}",
-        source[source.index("<!doctype") :].split("<body>")[0],
-    )
+    macros = source[: source.index("{% set rhat")]
+    head = source[source.index("<!doctype") : source.index("<body>")]
     body = "{% for drawing in drawings %}{{ network(drawing, 'A network') }}{% endfor %}"
     page = environment.from_string(macros + head + body).render(drawings=drawings)
     (tmp_path / "page.html").write_text(page, "utf-8")

@@ -9,6 +9,7 @@ import pytest
 import mindmodels as mm
 from mindmodels.joint._examples import example_model
 from mindmodels.viz import _scale_findings
+from tools import browser
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 SHORT = {"n_warmup": 30, "n_draws": 10, "thin": 1, "random_state": 7, "progress": False}
@@ -54,7 +55,6 @@ def test_the_verdict_and_the_methods_claim_only_what_is_so(tmp_path, monkeypatch
     text = Page(model, tmp_path, held_out=False, scales=key).text
     assert "passed its convergence checks" in text and "Item bias" in text
     assert "50 Gaussian features" in text and "community" not in text
-    assert all(f"{alpha:.2f}" in text for alpha in model.scales(key).reliability()["alpha"])
     monkeypatch.setattr(_scale_findings, "RHAT_LIMIT", 1)
     text = Page(model, tmp_path, held_out=False, scales=key).text
     assert "passed its" not in text and "but not on the scales' loadings" in text
@@ -71,6 +71,14 @@ def test_markup_stays_text_and_nothing_is_fetched(study, tmp_path):
     assert f"1{MARKUP}" in page.text and "script" not in page.tags
     assert all(address.startswith(("#", "data:")) for address in page.addresses)
     assert "<script" not in model._repr_html_()
+
+
+def test_the_scales_can_be_read_on_a_phone(study, tab, tmp_path):
+    model = mm.JointModel(6, **SHORT).fit(study)
+    key = {"Conscientiousness": study.data.columns[:12:2], "Openness": study.data.columns[1:12:2]}
+    text = Page(model, tmp_path, scales=key).text
+    assert all(f"{alpha:.2f}" in text for alpha in model.scales(key).reliability()["alpha"])
+    assert not list(browser.faults(tab, tmp_path / "report.html"))
 
 
 def test_pitfalls_are_on_the_page(study, tmp_path):
