@@ -24,6 +24,7 @@ from mindmodels.analysis._baselines import (
 from ._held_out import cell_scores, check_fraction, hide_cells, seeded
 from mindmodels.analysis._held_out_people import (
     group_numbers,
+    held_out_rows,
     hide_people,
     narrowed,
     target_scores,
@@ -31,7 +32,9 @@ from mindmodels.analysis._held_out_people import (
 from ._presets import PRESETS, preset
 from ..core._parallel import parallel_map
 from ..core._random import RandomState, seed_sequence
+from ..data._described import described
 from ..data._guards import PitfallWarning, warn_of_pitfalls
+from ..data._sampling import UNGROUPED, Sampling, sampled
 from ..data._study import Study
 from ..ftm._summary import check_count
 from ..joint._convergence import ConvergenceWarning
@@ -73,17 +76,23 @@ def _run(
     study: Study,
     targets: list[Hashable] | None,
     groups: np.ndarray,
+    sampling: Sampling,
 ) -> list[tuple[Any, ...]]:
     name, model, fraction, repeat, seed = task
     rng, new, converged = np.random.default_rng(seed), None, np.nan
     if targets is None:
         train, hidden = hide_cells(study, fraction, rng)
     else:
-        train, new, hidden = hide_people(study, targets, groups, fraction, rng)
+        train, new, hidden = hide_people(
+            study, targets, rows_out := held_out_rows(groups, fraction, rng)
+        )
+        sampling = sampling.take(~rows_out)
     if model is None:
         forecast = baseline_forecast(train, new, list(hidden), name == "covariates")
     elif isinstance(model, JointModel) or new is None:
-        fitted = seeded(model, rng).set_params(n_jobs=1, progress=False).fit(train)
+        fitted = (
+            seeded(model, rng).set_params(n_jobs=1, progress=False).fit(train, **sampling.keywords)
+        )
         forecast, converged = model_forecast(fitted, new, list(hidden)), float(fitted.converged_)
     else:
         forecast = supervised_forecast(seeded(model, rng), train, new, list(hidden))
@@ -156,8 +165,10 @@ def compare(
         What to predict for the held-out people. All are hidden together, and each is scored.
     predictors : column or list of columns, optional
         What to predict them from, besides the covariates. By default, all the other columns.
-    groups : array-like or column, optional
-        A label for each person, in the table's order. A group is held out whole.
+    groups : label, array-like, list or DataFrame, optional
+        As in `JointModel.fit`, and every `JointModel` is fitted with them. With `targets`, each
+        outermost group is held out whole, so that nobody is predicted from a twin or from their
+        own other visits. Without, hidden cells are predicted as real gaps are, with their group's help.
     fraction : float or list of float
         The share of the cells, people or groups to hold out.
     n_repeats : int
@@ -189,14 +200,16 @@ def compare(
     with ``auc`` if it has two levels, or else ``r2`` if it is ordinal. For people, standard errors
     allow for the overlap of the splits (Nadeau and Bengio 2003).
     """
-    study = study if isinstance(study, Study) else Study(study)
+    study, sampling = sampled(study, groups, strict=False)
     fractions = list(dict.fromkeys(fraction if isinstance(fraction, Iterable) else [fraction]))
     for share in fractions or (None,):
         check_fraction(share)
     check_count("n_repeats", n_repeats)
-    if targets is None and (predictors is not None or groups is not None):
-        raise ValueError("predictors and groups are for held-out people: give targets too.")
-    numbers = group_numbers(study, groups)
+    if targets is None and predictors is not None:
+        raise ValueError("predictors are for held-out people: give targets too.")
+    numbers = group_numbers(study, sampling) if targets is not None else np.zeros(0, int)
+    if any(name in described(study, "covariate").index for name in sampling.labels):
+        sampling = UNGROUPED  # a covariate already gives each group an effect
     if targets is not None:
         study, targets = narrowed(study, targets, predictors)
     rivals = _rivals(models, study, options)
@@ -210,7 +223,9 @@ def compare(
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         warnings.simplefilter("ignore", PitfallWarning)
         label = "Comparing" if progress else None
-        results = parallel_map(_run, tasks, study, targets, numbers, n_jobs=n_jobs, progress=label)
+        results = parallel_map(
+            _run, tasks, study, targets, numbers, sampling, n_jobs=n_jobs, progress=label
+        )
     columns = ["model", "fraction", "repeat", "target", "metric", "value", "converged"]
     runs = pd.DataFrame([row for rows in results for row in rows], columns=columns)
     if doubtful := runs["model"][runs["converged"] == 0].unique().tolist():

@@ -26,6 +26,7 @@ from mindmodels.analysis._baselines import (
 from ..core._normal import Floats
 from ..core._random import RandomState, seed_sequence
 from ..data._described import described, level_codes
+from ..data._sampling import sampled
 from ..data._study import Study
 from ..joint._model import JointModel
 
@@ -138,6 +139,8 @@ def hold_out_cells(
     study: Study | pd.DataFrame,
     model: JointModel | None = None,
     *,
+    groups: Any = None,
+    weights: Any = None,
     fraction: float = 0.2,
     random_state: RandomState = None,
     checkpoint: Any = None,
@@ -150,6 +153,9 @@ def hold_out_cells(
         It is not modified. Covariates are never hidden.
     model : JointModel, optional
         The options to fit with; a copy is fitted. By default, ``JointModel()``.
+    groups, weights : optional
+        As in `JointModel.fit`. A hidden answer is then predicted as a real gap would be, with the
+        help of its group. The scores are not weighted. To hold out whole groups, use `compare`.
     fraction : float
         The chance that each answer is hidden.
     random_state : int, generator or None
@@ -164,11 +170,11 @@ def hold_out_cells(
     check_fraction(fraction)
     if not isinstance(model, JointModel | None):
         raise TypeError(f"model must be a JointModel; got {type(model).__name__}.")
-    study = study if isinstance(study, Study) else Study(study)
+    study, sampling = sampled(study, groups, weights)
     rng = np.random.default_rng(seed_sequence(random_state))
     train, hidden = hide_cells(study, fraction, rng)
     fitted, names = (
-        seeded(model or JointModel(), rng).fit(train, checkpoint=checkpoint),
+        seeded(model or JointModel(), rng).fit(train, checkpoint=checkpoint, **sampling.keywords),
         list(hidden),
     )
     forecasts = {"model": model_forecast(fitted, None, names)}

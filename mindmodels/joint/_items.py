@@ -166,8 +166,13 @@ def sum_scores(self: Named, scale: Hashable, *, level: float = 0.95) -> pd.DataF
     draws, signs = keyed.draws, keyed.draws.signs[:, keyed.scale_number(scale)]
     if (own := np.flatnonzero(signs))[-1] >= draws.n_ordinal:
         raise ValueError(f"The scale {scale!r} has a real column, so it has no sum of levels.")
-    levels = keyed.fit.table()[0].ordinal[:, draws.chosen[own]]
-    levels = levels[(levels >= 0).all(axis=1)].T
+    fitted = keyed.fit.table()[0]
+    levels, weights = (
+        fitted.ordinal[:, draws.chosen[own]],
+        np.ones(len(fitted)) if fitted.weights is None else fitted.weights,
+    )
+    counted = (levels >= 0).all(axis=1) & (weights > 0)
+    levels, weights = levels[counted].T, weights[counted]
     if not (size := levels.shape[1]):
         raise ValueError(f"Nobody answered all the items of {scale!r}, so there are no sum scores.")
     codes = [
@@ -176,8 +181,8 @@ def sum_scores(self: Named, scale: Hashable, *, level: float = 0.95) -> pd.DataF
 
     def shares(levels: np.ndarray) -> pd.Series:
         sums = np.sum([worth[row] for worth, row in zip(codes, levels, strict=True)], axis=0)
-        values, counts = np.unique(sums.round(6), return_counts=True)
-        return pd.Series(counts / size, values)
+        values, places = np.unique(sums.round(6), return_inverse=True)
+        return pd.Series(np.bincount(places, weights) / weights.sum(), values)
 
     rng, found = np.random.default_rng(keyed.fit.posterior.seed), [shares(levels)]
     height = len(keyed.scales) + len(draws.links[0].style_covariance) + draws.shifts.shape[2]

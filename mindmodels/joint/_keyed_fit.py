@@ -23,6 +23,7 @@ from ._fit import Fit, interval_table
 from ._keys import signed_key
 from ..posterior._intervals import central
 from ..posterior._moments import population_shares, samples
+from ..posterior._population import Population, design_shares, weighted_moments
 from ..posterior._reliability import observed_alphas
 from ..posterior._scale_draws import ScaleDraws, scale_draws
 
@@ -92,13 +93,16 @@ def keyed_fit(fit: Fit, key: Any) -> KeyedFit:
     rng, alphas = np.random.default_rng(posterior.seed), []
     codes = [own for own, used in zip(level_codes(fit.study), is_used, strict=False) if used]
 
-    def corrected() -> Iterator[Floats]:
-        found = samples(posterior, fit.table()[0], chosen, rng)
+    def corrected() -> Iterator[Floats | Population]:
+        found = samples(posterior, table := fit.table()[0], chosen, rng)
+        is_plain = table.groups is None and table.weights is None
         for sample in progress_bar(found, "Scales" if fit.progress else None, len(posterior.draws)):
-            alphas.append(
-                observed_alphas(sample, codes, signs, population_shares(posterior.n_people, rng))
-            )
-            yield sample.correlations
+            shares = population_shares(len(table), rng) if is_plain else design_shares(table, rng)
+            alphas.append(observed_alphas(sample, codes, signs, shares))
+            if table.weights is None or sample.hidden is None:
+                yield sample.correlations
+            else:
+                yield weighted_moments(sample.hidden, sample.correlations, shares)
 
     with single_threaded_blas():
         draws = scale_draws(posterior, chosen, signs, corrected() if fit.ends else None, rng)

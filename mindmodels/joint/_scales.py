@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from . import _differences, _items, _measurement, _scale_scores
+from . import _differences, _items, _measurement, _populations, _scale_scores
 from ._fit import Model, fit_of
 from ._keyed_fit import KeyedFit, doubts, keyed_fit, warn_of_doubts
 
@@ -41,6 +41,8 @@ class Scales:
     effects = _differences.effects
     item_bias = _differences.item_bias
     compare = _differences.compare
+    means = _populations.means
+    intraclass = _populations.intraclass
 
     scores = _scale_scores.scores
     score_draws = _scale_scores.score_draws
@@ -68,7 +70,8 @@ def scales(self: Model, key: Any = None) -> Scales:
     refitted, so many keys can be tried on one fit. Columns outside the key are left out.
 
     A model that was saved with ``people=False`` gives new people the same scores. It cannot test
-    the fit, and its loadings keep the shrinkage that the answers would have corrected.
+    the fit, and its loadings keep the shrinkage that the answers would have corrected. Nor are
+    they weighted, since the weights went with the people.
 
     Parameters
     ----------

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import block_diag
 
 from ..bmf._ordinal import Levels
 from ..core._elementary import use_wide_vectors
@@ -20,6 +21,7 @@ from ..core._normal import Floats
 from ..core._single import Single, Singles, truncated_singles
 from ._posterior import People, Posterior, map_people
 from ..sampler._draws import Draw
+from ..sampler._group_start import log_weights
 from ..sampler._table import Table
 
 # %% ../../nbs/posterior/22_moments.ipynb #b5004d9c
@@ -35,7 +37,7 @@ def implied(draw: Draw, chosen: np.ndarray, white: Floats) -> tuple[Floats, Floa
     weights, size = draw.side.weights[chosen], len(chosen)
     both = np.vstack([weights, np.pad(white.T, [(0, 0), (draw.side.rank + 1, 0)])])
     covariance = both @ draw.covariance @ both.T
-    covariance[np.diag_indices(size)] += 1 / draw.side.precision[chosen]
+    covariance[np.diag_indices(size)] += draw.noise[chosen]
     return weights @ draw.mean, np.sqrt(covariance.diagonal()[:size]), unit_diagonal(covariance)
 
 
@@ -123,10 +125,23 @@ class Sample:
     correlations: Floats  # of the chosen columns' z, and then the whitened covariates
     levels: Levels  # ordinal columns x people, with the gaps filled
     measures: Singles  # the same for the real columns' z
+    hidden: Singles | None = (
+        None  # all of z and the covariates, until the next draw overwrites them
+    )
+
+
+def _beyond(hints: Floats, design: Floats) -> Floats:
+    """Uncorrelated combinations of what the design leaves of the hints, as rows of variance 1."""
+    left, sizes, _ = np.linalg.svd(hints - design @ np.linalg.lstsq(design, hints)[0], False)
+    return left[:, sizes > 1e-6].T * np.sqrt(len(hints))
 
 
 def samples(
-    posterior: Posterior, table: Table, chosen: np.ndarray, rng: np.random.Generator
+    posterior: Posterior,
+    table: Table,
+    chosen: np.ndarray,
+    rng: np.random.Generator,
+    hints: Floats | None = None,  # rows x anything else that may predict z, as the log weight may
 ) -> Iterator[Sample]:
     """For each draw, what the answers say of these latent columns."""
     items = chosen[chosen < table.layout.n_ordinal]
@@ -134,11 +149,18 @@ def samples(
     white, n_scans = whitening(posterior.draws[0]), _n_scans(table, chosen)
     styles = iter(np.hstack(map_people(_styles, posterior, table, fitted=True, n_jobs=1)))
     z = np.vstack([np.zeros((len(chosen), len(table))), (table.design[:, 1:] @ white).T])
-    z, worth = z.astype(Single, order="C"), prior_worth(len(z))
+    extra = np.hstack([log_weights(table.weights, len(table)), *([] if hints is None else [hints])])
+    shown, extra = len(z), _beyond(extra, table.design) if extra.size else extra.T
+    z, worth, unrelated = (
+        np.vstack([z, extra]).astype(Single, order="C"),
+        prior_worth(len(z)),
+        np.eye(len(extra)),
+    )
     for draws in posterior.chains:
-        precision = np.linalg.inv(implied(draws[0], chosen, white)[2])
+        precision = np.linalg.inv(block_diag(implied(draws[0], chosen, white)[2], unrelated))
         for number, draw in enumerate(draws):
             mean, sd, centre = implied(draw, chosen, white)
+            centre = block_diag(centre, unrelated) if len(extra) else centre
             bounds = hidden_bounds(draw, table, own := next(styles).astype(Single), chosen)
             bounds -= mean[:, None].astype(Single)
             bounds /= sd[:, None].astype(Single)
@@ -152,4 +174,5 @@ def samples(
             )
             levels[:, gaps] = np.where(given[:, gaps] < 0, guesses, given[:, gaps])
             measures = z[len(items) : len(chosen)].copy()
-            yield Sample(unit_diagonal(_LAST_WORTH * centre + squares), levels, measures)
+            correlations = unit_diagonal(_LAST_WORTH * centre + squares)[:shown, :shown]
+            yield Sample(correlations, levels, measures, z[:shown])

@@ -14,7 +14,9 @@ import numpy as np
 from ..bmf._ordinal import OrdinalLink
 from ..core._normal import Floats
 from ._confirmatory import FactorModels, project
+from ._effects import whole_effects
 from ._moments import implied, population_moments, unit_diagonal, whitening
+from ._population import Population, columns_luck
 from ._posterior import Posterior
 
 # %% ../../nbs/posterior/23_scale_draws.ipynb #3ad0a89b
@@ -45,7 +47,7 @@ def scale_draws(
     posterior: Posterior,
     chosen: np.ndarray,
     signs: np.ndarray,
-    samples: Iterable[Floats] | None,  # by default, the correlations that the draws imply
+    samples: Iterable[Floats | Population] | None,  # by default, those that the draws imply
     rng: np.random.Generator | None,  # for the step to the population; None stays with the sample
 ) -> ScaleDraws:
     """The projection of every draw onto a key."""
@@ -56,13 +58,23 @@ def scale_draws(
     for d, draw in enumerate(draws):
         mean, sd, centre = implied(draw, chosen, white)
         joint = next(given, centre)
-        if rng:
+        if is_weighted := isinstance(joint, Population):
+            mean, joint = mean + sd * joint.mean[:size], joint.covariance
+        elif rng:
             luck, joint = population_moments(joint, posterior.n_people, rng)
             lucks[d] = luck[:size]
         slopes = np.linalg.solve(joint[size:, size:], joint[size:, :size]).T
         left = joint[:size, :size] - slopes @ joint[size:, :size]
         matrices[d], shifts[d] = unit_diagonal(left), slopes / np.sqrt(left.diagonal())[:, None]
         units[d] = sd / np.sqrt(1 + (shifts[d] ** 2).sum(axis=1))
+        if is_weighted:
+            units[d] = sd * np.sqrt(left.diagonal())
+        elif rng and draw.between and draw.between.n_levels:
+            luck, left = columns_luck(draw, chosen, unit_diagonal(left), rng)
+            matrices[d], lucks[d] = unit_diagonal(left), lucks[d] + luck
+            shifts[d] = whole_effects(draw, posterior.layout, 0, rng)[chosen] @ np.linalg.pinv(
+                white.T
+            )
         means[d] = mean / units[d]
     models, items = project(matrices, signs), chosen[chosen < posterior.layout.n_ordinal]
     means += lucks * np.sqrt(1 - models.uniqueness)

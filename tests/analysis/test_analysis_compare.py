@@ -9,7 +9,7 @@ from joblib import parallel_config
 from sklearn.linear_model import LogisticRegression, Ridge
 
 import mindmodels as mm
-from mindmodels.analysis._held_out_people import hide_people
+from mindmodels.analysis._held_out_people import held_out_rows, hide_people
 
 pytestmark = pytest.mark.filterwarnings("ignore::mindmodels.joint.ConvergenceWarning")
 QUICK = {"n_features": 8, "n_warmup": 40, "n_draws": 15, "thin": 1, "n_chains": 1}
@@ -96,7 +96,7 @@ def test_unconverged_fits_warn_once(study):
 def test_groups_are_never_split(n_groups, fraction, seed):
     study = mm.Study(pd.DataFrame(np.random.default_rng(0).normal(size=(150, 2))))
     groups = np.arange(150) % n_groups
-    train, new, _ = hide_people(study, [1], groups, fraction, np.random.default_rng(seed))
+    train, new, _ = hide_people(study, [1], held_out_rows(groups, fraction, np.random.default_rng(seed)))
     assert len(new) and len(train.data) and len(new) + len(train.data) == 150
     assert not set(groups[new.index]) & set(groups[train.data.index])
 
@@ -110,7 +110,7 @@ def test_groups_are_never_split(n_groups, fraction, seed):
         ({"models": {"baseline": "IBP"}}, "kept for the baselines"),
         ({"models": {"ridge": Ridge()}}, "needs targets"),
         ({"models": {"ridge": Ridge()}, "targets": "item_1"}, "all real"),
-        ({"groups": np.arange(150)}, "give targets too"),
+        ({"predictors": [0]}, "give targets too"),
         ({"fraction": [0.2, 40]}, "got 40"),
         ({"fraction": []}, "fraction must"),
         ({"n_repeats": 0}, "n_repeats"),
