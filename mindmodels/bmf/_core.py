@@ -130,7 +130,7 @@ class LowRankCore(Core):
         squares = np.array([np.vecdot(self.U.T, self.U.T), np.vecdot(self.V.T, self.V.T)])
         factors = np.sqrt(2 * rng.standard_gamma(n_features / 2, squares.shape) / squares)
         gammas = rng.standard_gamma(SHRINKAGE_SHAPE + np.arange(rank, 0, -1) / 2)
-        exponentials = rng.standard_exponential(rank)
+        exponentials = rng.standard_exponential((rank,))
         _shrink(self.weights / self.unit, self.deltas, factors, exponentials, gammas)
         a, b = factors
         self.U, self.V, self.weights = self.U * a, self.V * b, self.weights / (a * b)

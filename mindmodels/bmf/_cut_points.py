@@ -126,7 +126,7 @@ def _move_items(
     slide, rise, precision = np.empty(most), np.empty(most), np.eye(most)
     for j in range(len(widths)):
         n_cuts, own, slides = (
-            1 + np.count_nonzero(widths[j]),
+            1 + int(np.count_nonzero(widths[j])),
             sums[j],
             intercepts[j] == intercepts[j],
         )

@@ -60,9 +60,10 @@ def start(study: Study, options: dict[str, Any]) -> tuple[Run, Table, Blocks]:
     )
     afterwards, *generators = streams(seed, 1 + options["n_chains"])
     chains = [Chain(start_state(settings, table, data, rng), rng) for rng in generators]
-    for chain in chains if documents is not None else ():
-        bits = chain.state.columns["items"].axis.seen_by_prior
-        chain.state.topics = start_topics(documents, bits, chain.rng)
+    if documents is not None:
+        for chain in chains:
+            bits = chain.state.columns["items"].axis.seen_by_prior
+            chain.state.topics = start_topics(documents, bits, chain.rng)
     people, later = (data.masks, data.order, len(table)), int(afterwards.integers(2**63))
     empty = Posterior(settings, layout, links, *people, documents, words, [], later)
     entropy: Any = None if seed.spawn_key else seed.entropy
@@ -135,7 +136,7 @@ def _finish(
             run = run.continued(run.plan.longer() or run.plan)
     # Only now does the model change, so an interruption leaves it as it was.
     model._fit = outcome
-    vars(model).pop("_unfinished", None)
+    model.__dict__.pop("_unfinished", None)
     if not run.plan.limit and (model.n_warmup, model.n_draws, model.thin) != (None,) * 3:
         model.n_draws = run.plan.n_draws
     if checkpoint is not None:

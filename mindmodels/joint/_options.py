@@ -45,9 +45,8 @@ def checked_settings(options: dict[str, Any]) -> Settings:
             raise ValueError(f"{name} must be one of {choices}; got {options[name]!r}.")
     for name, least in _LEAST.items():
         value = options[name]
-        if not (isinstance(value, Integral) and value >= least) and not (
-            value is None and name in LENGTHS
-        ):
+        is_left_out = value is None and name in LENGTHS
+        if not is_left_out and not (isinstance(value, Integral) and int(value) >= least):
             raise ValueError(f"{name} must be a whole number, at least {least}; got {value!r}.")
     for name in ("softness", "memory_budget"):
         if not isinstance(options[name], Real) or not 0 < options[name] < np.inf:

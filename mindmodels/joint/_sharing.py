@@ -25,7 +25,8 @@ def _emptied(study: Study) -> Study:
     empty.data = study.data.iloc[:0].astype(dict.fromkeys(study.columns.index[is_ignored], object))
     empty.data.index = pd.Index([], object, name=study.data.index.name)
     empty.columns = study.columns.assign(why="as fitted")
-    for name, blank in {"levels": None, "labels": {}, "missing": None}.items():
+    blanks: dict[str, object] = {"levels": None, "labels": {}, "missing": None}
+    for name, blank in blanks.items():
         empty.columns[name] = [
             blank if gone else own
             for gone, own in zip(is_ignored, study.columns[name], strict=True)

@@ -154,7 +154,7 @@ class Communities(FactorPrior):
 
     @classmethod
     def start(cls, features: Features, rng: np.random.Generator) -> Self:
-        return cls.draw(*features.shape, rng)
+        return cls.draw(len(features), features.shape[1], rng)
 
     def means(self, rows: slice) -> Floats:
         return _means(self.intercepts, self.factors, self.labels[rows], self.loadings[rows])

@@ -140,7 +140,7 @@ def _move(
     """The factors for the hidden variables, and the chance of acceptance."""
     state, layout, s, rng = sweep.state, sweep.data.layout, sweep.state.settings.softness, sweep.rng
     side, (c, kinds) = column_side(state), _noise_prior(state, layout)
-    root, first, parts = s * np.linalg.qr(side.directions, mode="r").T, 0, []
+    root, first, parts = s * np.transpose(np.linalg.qr(side.directions, mode="r")), 0, []
     (start, steps), m, to_B = (
         np.zeros((2, len(kinds), side.rank + 1)),
         np.zeros((len(kinds), side.rank)),
