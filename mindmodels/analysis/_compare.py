@@ -168,7 +168,8 @@ def compare(
     groups : label, array-like, list or DataFrame, optional
         As in `JointModel.fit`, and every `JointModel` is fitted with them. With `targets`, each
         outermost group is held out whole, so that nobody is predicted from a twin or from their
-        own other visits. Without, hidden cells are predicted as real gaps are, with their group's help.
+        own other visits. Without, hidden cells are predicted as real gaps are, with their
+        group's help.
     fraction : float or list of float
         The share of the cells, people or groups to hold out.
     n_repeats : int

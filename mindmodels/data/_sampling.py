@@ -188,8 +188,8 @@ def _weights(given: pd.Series, index: pd.Index) -> Floats:
     ]:
         if is_bad.any():
             raise ValueError(
-                f"The weight is {fault} in {is_bad.sum():,} rows ({listing(index[is_bad].tolist(), 3)}). "
-                "Correct the weights, or drop those rows."
+                f"The weight is {fault} in {is_bad.sum():,} rows "
+                f"({listing(index[is_bad].tolist(), 3)}). Correct the weights, or drop those rows."
             )
     if np.count_nonzero(weights) < 2:
         raise ValueError(
@@ -233,8 +233,9 @@ def sampled(
     for name in labels if strict else ():
         if name in names and study.columns.at[name, "type"] == "covariate":
             raise ValueError(
-                f"{name!r} is both a covariate and a level of groups=. Keep it as a covariate if it "
-                "has a few values whose differences you want, and as groups if they are a sample of many."
+                f"{name!r} is both a covariate and a level of groups=. Keep it as a covariate if "
+                "it has a few values whose differences you want, and as groups if they are a "
+                "sample of many."
             )
     return study, sampling
 

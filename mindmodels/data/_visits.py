@@ -63,8 +63,9 @@ class Visits:
     def _refuse_repeats(self, keys: pd.Index) -> None:
         if len(again := keys[keys.duplicated()].unique()):
             raise ValueError(
-                f"these visits have several rows: {listing(again.tolist(), 3)}. Remove the repeats, "
-                "or choose rows with where=. If ids begin afresh at each site, name its column in within=."
+                f"these visits have several rows: {listing(again.tolist(), 3)}. Remove the "
+                "repeats, or choose rows with where=. If ids begin afresh at each site, name its "
+                "column in within=."
             )
 
     def aligned(self, sources: Sequence[Source]) -> list[Source]:

@@ -78,7 +78,8 @@ def _check_budget(run: Run, data: Blocks, budget: float) -> None:
     least = n_bytes(take_draw(run.chains[0].state, data, allowance=0))
     if least > run.plan.allowance:
         raise ValueError(
-            f"{len(run.chains) * run.plan.n_draws:,} draws of these columns{' and groups' * bool(data.nesting)} may need "
+            f"{len(run.chains) * run.plan.n_draws:,} draws of these columns"
+            f"{' and groups' * bool(data.nesting)} may need "
             f"{budget * least / run.plan.allowance:,.1f} MB, and memory_budget is {budget:,} MB. "
             "Raise it, or lower n_draws and raise thin."
         )

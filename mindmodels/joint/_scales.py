@@ -70,8 +70,8 @@ def scales(self: Model, key: Any = None) -> Scales:
     refitted, so many keys can be tried on one fit. Columns outside the key are left out.
 
     A model that was saved with ``people=False`` gives new people the same scores. It cannot test
-    the fit, and its loadings keep the shrinkage that the answers would have corrected. Nor are
-    they weighted, since the weights went with the people.
+    the fit, and its loadings keep the shrinkage that the answers would have corrected.
+    Nor are they weighted, since the weights went with the people.
 
     Parameters
     ----------

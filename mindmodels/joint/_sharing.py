@@ -73,7 +73,8 @@ def save(self: Model, path: StrPath, *, people: bool = True) -> None:
     people : bool
         True keeps the fitted table, so share the file as you would share that. False keeps no
         answers, ids, free text or draws of any fitted person or group. That model scores, predicts
-        and imputes new people, all as of new groups, and gives loadings, effects and the columns' graphs.
+        and imputes new people, all as of new groups, and gives loadings, effects and the columns'
+        graphs.
     """
     if not people:
         fit_of(self)

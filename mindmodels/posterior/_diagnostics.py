@@ -51,7 +51,8 @@ def _watched_people(posterior: Posterior, table: Table) -> People:
 def _group_traces(posterior: Posterior, columns: np.ndarray) -> Traces:
     shares, effects = [], []
     for draw in posterior.draws:
-        assert (between := draw.between)
+        between = draw.between
+        assert between
         W, own = np.hsplit(draw.side.weights[columns], [draw.side.rank])
         parts = ((between.maps @ W.T) ** 2).sum(axis=1) + between.variances[:, columns]
         total = (

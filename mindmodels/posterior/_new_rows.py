@@ -22,7 +22,7 @@ from ..sampler._table import Block, Layout
 # %% ../../nbs/posterior/13_new_rows.ipynb #34825331
 @dataclass
 class NewRows:
-    """The shifts of some rows that have the same pattern and equally many known groups, in one draw."""
+    """One draw's shifts for rows that have the same pattern and equally many known groups."""
 
     loose: View  # in which the columns' unknown shifts are noise
     link: OrdinalLink  # with the covariance of what is unknown of the styles
@@ -36,7 +36,8 @@ class NewRows:
     @classmethod
     def of(cls, draw: Draw, layout: Layout, mask: np.ndarray, groups: np.ndarray) -> "NewRows":
         """`groups` is rows x known levels."""
-        assert (between := draw.between)
+        between = draw.between
+        assert between
         side, n_known, n_slots = draw.side, groups.shape[1], len(draw.side.link.style_covariance)
         rows = np.zeros((len(groups), side.rank + n_slots + len(side.precision)))
         rows = draw.groups.take(groups[:, -1]) if draw.groups and n_known else rows

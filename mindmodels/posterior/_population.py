@@ -84,7 +84,7 @@ def design_shares(
     for groups in [*levels, np.arange(len(weights))]:
         if (count := np.count_nonzero(totals := np.bincount(groups, weights))) > 1:
             break
-    shape = max(rng.chisquare(max(count - 1, 1)) - 1, 0.5) / count
+    shape = max(rng.chisquare(max(int(count) - 1, 1)) - 1, 0.5) / count
     shares = weights * (rng.standard_gamma(shape, len(totals)) + 1e-100)[groups]
     return shares / shares.sum()
 
@@ -106,7 +106,7 @@ def weighted_moments(rows: Floats, sample: Floats, shares: Floats) -> Population
 
 # %% ../../nbs/posterior/14_population.ipynb #09ddd492
 def for_strangers(draw: Draw, owners: np.ndarray, n_items: int) -> Draw:
-    """The draw, with the columns' shifts integrated out. `owners` and `n_items` are the layout's."""
+    """The draw with the columns' shifts integrated out. The other arguments are the layout's."""
     if not draw.between:
         return draw
     side, noise = draw.side, (np.bincount(owners, draw.noise) / np.bincount(owners))[owners]

@@ -65,7 +65,8 @@ def share_draws(posterior: Posterior, key: ScaleDraws) -> Floats:
     weights = key.models.loadings / (key.models.uniqueness * key.units)[..., None]
     is_alone, shares = np.count_nonzero(key.signs, axis=0) == 1, []
     for draw, own in zip(posterior.draws, weights, strict=True):
-        assert (between := draw.between)
+        between = draw.between
+        assert between
         along, single = draw.side.weights[key.chosen, : draw.side.rank].T @ own, is_alone * own**2
         parts = ((between.maps @ along) ** 2).sum(axis=1) + between.variances[
             :, key.chosen

@@ -59,7 +59,7 @@ class Draw:
 
     @property
     def noise(self) -> Floats:
-        """Each latent column's variance beyond the scores: its noise, and any groups' shifts of it."""
+        """Each latent column's variance beyond the scores: its noise, and any groups' shifts."""
         own = 1 / self.side.precision
         return own + self.between.variances.sum(axis=0) if self.between else own
 

@@ -22,8 +22,7 @@ from ._trees import draw_tree, total_shifts
 # %% ../../nbs/sampler/23_group_columns.ipynb #a3ede4f1
 def _evidence(sweep: Sweep, side: ColumnSide) -> tuple[Singles, Singles]:
     """Draw the hidden variables into `sweep.latent`. Returns their precisions and linear terms."""
-    state, views, nesting = sweep.state, pattern_views(side, sweep.data), sweep.data.nesting
-    assert (groups := state.groups) and nesting
+    state, views, (groups, nesting) = sweep.state, pattern_views(side, sweep.data), sweep.grouped
 
     def draw(block: Block, streams: RowStreams) -> tuple[Singles, Singles]:
         means = cell_means(block, view := views[block.pattern], state.people)
@@ -77,8 +76,8 @@ def trade_with_scores(
 def update_group_columns(sweep: Sweep) -> None:
     """Redraw the groups' shifts of the columns. Leaves the hidden variables, less those shifts."""
     state, data, rng, side = sweep.state, sweep.data, sweep.rng, column_side(sweep.state)
-    assert (groups := state.groups) and data.nesting
-    levels, effects = data.nesting.levels, side.weights[:, side.rank :]
+    groups, nesting = sweep.grouped
+    levels, effects = nesting.levels, side.weights[:, side.rank :]
     spreads, scales = (
         [own.spreads for own in groups.levels],
         [own.spread_scale for own in groups.levels],

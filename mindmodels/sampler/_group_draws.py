@@ -32,7 +32,7 @@ class Between:
         return len(self.maps)
 
     def unknown(self, n_known: int = 0) -> Floats:
-        """The maps of all that is unknown of a new row, if it is in so many of the fitted groups."""
+        """The maps of all that is unknown of a new row that is in so many fitted groups."""
         weight = np.eye(len(self.within))[len(self.within) - self.has_weights :]
         return np.vstack([*self.maps[n_known:], weight])
 
@@ -45,8 +45,8 @@ def _pairs(levels: list[Level]) -> Floats:
 # %% ../../nbs/sampler/27_group_draws.ipynb #c0d8e41f
 def _group_rows(state: State, levels: list[Level], maps: Floats) -> Floats:
     assert state.groups
-    rows, scores = [], np.zeros((len(levels[0]), maps.shape[2]))
-    for level, shifts, own in zip(levels, state.groups.levels, maps, strict=True):
+    rows, scores = list[Floats](), np.zeros((len(levels[0]), maps.shape[2]))
+    for shifts, own in zip(state.groups.levels, maps, strict=True):
         scores = scores[levels[len(rows) - 1].members] if rows else scores
         scores = scores + shifts.factors @ own
         rows.append(np.hstack([scores, shifts.styles.T, shifts.columns.T], dtype=np.float32))

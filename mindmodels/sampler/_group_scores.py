@@ -13,7 +13,7 @@ from ..bmf._expansion import draw_shift
 from ..core._jit import kernel
 from ..core._normal import Floats
 from ..core._single import Single
-from ._nesting import SLOPE_SD, Groups, Level, Shifts, sum_by_group
+from ._nesting import SLOPE_SD, Level, Shifts, sum_by_group
 from ._state import column_side
 from ._steps import Step, Sweep
 from ._trees import draw_map, draw_spread, draw_vector_tree
@@ -31,7 +31,7 @@ def _draw_slopes(
 ) -> tuple[Floats, Floats]:
     """Redraw `slopes` in place. Returns H for each pattern, and each innermost group's h."""
     state, data, side = sweep.state, sweep.data, column_side(sweep.state)
-    assert (groups := state.groups) and (nesting := data.nesting)
+    groups, nesting = sweep.grouped
     own = state.settings.softness**2 * np.eye(span.shape[1])
     H, linear = (
         np.zeros((len(nesting.patterns), *own.shape)),
@@ -122,7 +122,7 @@ def _whole(seen: Floats, span: Floats, scales: Floats | float, rng: np.random.Ge
 def update_group_scores(sweep: Sweep) -> None:
     """Redraw all that shifts the features, given the hidden variables that the step before left."""
     side, rng = column_side(sweep.state), sweep.rng
-    assert (groups := sweep.state.groups) and (nesting := sweep.data.nesting)
+    groups, nesting = sweep.grouped
     span, triangle = np.linalg.qr(side.directions)
     loadings, sd = side.weights[:, : side.rank] @ triangle.T, SLOPE_SD * groups.unit
     maps, slopes = [own.maps @ span for own in groups.levels], groups.slopes @ span
@@ -138,10 +138,9 @@ def update_group_scores(sweep: Sweep) -> None:
     groups.slopes = _whole(slopes, span, sd, rng)
 
 # %% ../../nbs/sampler/24_group_scores.ipynb #91006827
-def _follow_rank(sweep: Sweep, _: None) -> None:
-    groups: Groups | None = sweep.state.groups
+def _follow_rank(sweep: Sweep, outcome: None) -> None:
     rank = sum(len(part.core.weights) for part in sweep.state.columns.values())
-    for shifts in groups.levels if groups else ():
+    for shifts in sweep.grouped[0].levels:
         if len(shifts.maps) > rank:
             span = np.linalg.qr(column_side(sweep.state).directions)[0]
             turn, sizes, _ = np.linalg.svd(shifts.maps @ span, full_matrices=False)

@@ -56,7 +56,7 @@ def fitted_blocks(table: Table, masks: np.ndarray, block_cells: int = 400_000) -
 
 # %% ../../nbs/sampler/26_group_start.ipynb #ab935879
 def add_groups(state: State, data: Blocks, rng: np.random.Generator, size: float = 0.1) -> None:
-    """Give the state groups from the prior, if the data have any, with their shifts times `size`."""
+    """If the data have groups, draw them from the prior, with their shifts times `size`."""
     if data.nesting is None:
         return
     settings, side = state.settings, column_side(state)
@@ -75,7 +75,7 @@ def add_groups(state: State, data: Blocks, rng: np.random.Generator, size: float
 
 # %% ../../nbs/sampler/26_group_start.ipynb #1415df88
 def group_answers(state: State, data: Blocks, rng: np.random.Generator) -> tuple[Floats, Table]:
-    """Hidden variables from a state with groups, and their complete table, in the sampler's order."""
+    """Hidden variables from a state with groups, and their table, in the sampler's order."""
     assert state.groups and data.nesting
     side, layout = column_side(state), data.layout
     means = side.scores(state.people.values, data.design) @ side.weights.T

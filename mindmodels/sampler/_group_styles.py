@@ -17,7 +17,7 @@ from ._trees import draw_tree, total_shifts
 def update_group_styles(sweep: Sweep) -> None:
     """Redraw what the groups share of their styles, and the styles' covariance."""
     state, rng = sweep.state, sweep.rng
-    assert (groups := state.groups) and (nesting := sweep.data.nesting)
+    groups, nesting = sweep.grouped
     levels, root = nesting.levels, np.linalg.cholesky(state.link.style_covariance)
     linear = (np.linalg.inv(root) @ levels[-1].sums(state.styles.T)).astype(Single)
     sizes = np.tile(np.bincount(levels[-1].members).astype(Single), (len(root), 1))

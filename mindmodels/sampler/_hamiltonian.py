@@ -28,7 +28,7 @@ _KEPT_CELLS = 20_000_000
 
 
 def _less_shifts(bounds: Singles, state: State, block: Block, items: np.ndarray) -> None:
-    """Take any groups' shifts of these items from both bounds, which is as good as adding them to the means."""
+    """Take any groups' shifts from both bounds, which is as good as adding them to the means."""
     if state.groups:
         for side in bounds:
             state.groups.add_to(side, items, block.groups, -1)

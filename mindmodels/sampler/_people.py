@@ -150,7 +150,7 @@ def _completed(
 
 # %% ../../nbs/sampler/04_people.ipynb #4cdabd28
 def hidden_of(block: Block, view: View, state: State, streams: RowStreams) -> Singles:
-    """A draw of the block's hidden variables, less any groups' shifts. The state keeps its winners."""
+    """A draw of the block's hidden variables, less any groups' shifts. It keeps the winners."""
     cells, means = (block.rows, view.categorical), cell_means(block, view, state.people)
     if state.groups:
         state.groups.add_to(means.T, view.latent, block.groups)

@@ -18,11 +18,21 @@ from ._steps import Sweep
 _IDLE, _SAMPLE = 0.8, 4000
 
 
+def _precision(state: State) -> Floats:
+    """Of each latent column. A group's shift of a column hides a component just as noise does."""
+    own = np.concatenate([part.precision for part in state.columns.values()])
+    if not state.groups:
+        return own
+    return 1 / (1 / own + sum(level.spreads**2 for level in state.groups.levels))
+
+
 def _leverages(state: State, people: Floats) -> Floats:
     """h, for every latent column."""
     side = column_side(state)
     variances, axes = spectrum(np.atleast_2d(np.cov((people @ side.directions).T, bias=True)))
-    W = (side.weights[:, : side.rank] * np.sqrt(side.precision)[:, None]) @ (axes * variances**0.5)
+    W = (side.weights[:, : side.rank] * np.sqrt(_precision(state))[:, None]) @ (
+        axes * variances**0.5
+    )
     return (W * np.linalg.solve(np.eye(side.rank) + W.T @ W, W.T).T).sum(axis=1)
 
 
@@ -33,7 +43,7 @@ def principal_components(state: State, columns: Columns) -> tuple[Floats, Floats
     scores, h = sample @ core.U, _leverages(state, sample)[columns.where]
     variances, axes = spectrum(np.atleast_2d(np.cov(scores.T, bias=True)))
     sd = np.sqrt(variances + 1e-12)
-    W = (columns.loadings * np.sqrt(columns.precision)[:, None]) @ (axes * sd)
+    W = (columns.loadings * np.sqrt(_precision(state)[columns.where])[:, None]) @ (axes * sd)
     left, values, right = np.linalg.svd(W * np.sqrt(1 - h)[:, None], full_matrices=False)
     squares = (values**2 - h @ left**2).clip(0) * np.sqrt(len(people) / len(W))
     order = np.argsort(-squares, kind="stable")

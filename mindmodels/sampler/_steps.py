@@ -16,6 +16,7 @@ from ..bmf._regression import RegressionSums
 from ..core._row_streams import RowStreams
 from ..core._single import Singles
 from ..ftm._text import Documents
+from ._nesting import Groups, Nesting
 from ._state import State
 from ._table import Block, Blocks
 
@@ -36,6 +37,12 @@ class Sweep:
     number: int = 0  # of the sweeps that came before
     sums: RegressionSums | None = None
     latent: dict[int, Singles] = field(default_factory=dict)  # by each block's first row
+
+    @property
+    def grouped(self) -> tuple[Groups, Nesting]:
+        """For the steps that apply only where there are groups."""
+        assert self.state.groups and self.data.nesting
+        return self.state.groups, self.data.nesting
 
     def over_blocks(
         self, work: Callable[[Block, RowStreams], Result]

@@ -6,7 +6,7 @@
 __all__ = ['Layout', 'Table', 'common_patterns', 'covering_pattern', 'Block', 'Blocks', 'into_blocks']
 
 # %% ../../nbs/sampler/01_table.ipynb #93470ea0
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -66,7 +66,8 @@ class Table:
     def take(self, rows: slice | np.ndarray) -> "Table":
         arrays = self.ordinal, self.categorical, self.lower, self.upper, self.design
         groups, weights = (own if own is None else own[rows] for own in (self.groups, self.weights))
-        return Table(self.layout, *(array[rows] for array in arrays), groups, weights)
+        part = Table(self.layout, *(array[rows] for array in arrays))
+        return replace(part, groups=groups, weights=weights)
 
     def observed(self) -> np.ndarray:
         return np.hstack([self.ordinal >= 0, self.categorical >= 0, ~np.isnan(self.lower)])
