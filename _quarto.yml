@@ -30,6 +30,7 @@ website:
           - how-to/scales.ipynb
           - how-to/scores.ipynb
           - how-to/covariates.ipynb
+          - how-to/groups.ipynb
           - how-to/styles.ipynb
           - how-to/guards.ipynb
           - how-to/imputation.ipynb
@@ -40,6 +41,7 @@ website:
       - section: Case studies
         contents:
           - tutorials/validation.ipynb
+          - tutorials/visits.ipynb
           - tutorials/senate.ipynb
           - tutorials/questionnaires_and_brains.ipynb
           - tutorials/decoding.ipynb

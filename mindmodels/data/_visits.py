@@ -43,6 +43,13 @@ class Visits:
         names = [name for name in (self.within, self.time) if name in frame.columns]
         if names and frame.index.name is None:
             raise ValueError("found no column of participant ids. Name it with id=.")
+        if (
+            self.time not in names
+            and self.within is None
+            and is_whole
+            and not frame.index.is_unique
+        ):
+            raise ValueError(f"people have several rows, but there is no column {self.time!r}.")
         if self.within is not None and self.within not in names:
             raise ValueError(f"it has no column {self.within!r}, so its ids name nobody.")
         for name in names:
