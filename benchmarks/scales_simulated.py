@@ -146,7 +146,10 @@ def summarise(rows):
     failed = theirs.xs(FAILS, level="quantity").query("event == 1").index
     rescued = mine.xs("loadings", level="quantity").loc[failed]
     rescued = pd.DataFrame(
-        {"our loadings' coverage there": rescued["held"], "our loadings' error there": rescued["error"] ** 0.5}
+        {
+            "our loadings' coverage there": rescued["held"],
+            "our loadings' error there": rescued["error"] ** 0.5,
+        }
     )
     events = [mine["event"], theirs["event"], rescued.rename_axis(columns="quantity").stack()]
     detection = means(pd.concat(events), "mean").reset_index()

@@ -76,7 +76,10 @@ def test_every_form_gives_the_same_key(items, signs):
         (None, "no questionnaires"),
         (pd.DataFrame({"item": ITEMS, "group": "N"}), "needs the columns 'item' and 'scale'"),
         (pd.DataFrame({"item": ITEMS, "scale": "N", "way": -1}), "name it 'sign'"),
-        (pd.DataFrame({"item": ITEMS, "scale": "N", "sign": [None, *[1] * 5]}), "no sign for 'calm'"),
+        (
+            pd.DataFrame({"item": ITEMS, "scale": "N", "sign": [None, *[1] * 5]}),
+            "no sign for 'calm'",
+        ),
         (pd.DataFrame({"item": ITEMS, "scale": list("NNNnnn")}), "both 'N' and 'n'"),
         (pd.DataFrame({"scale": ["N"] * 3, "sign": 1}), "needs a column 'item'"),
         (pd.DataFrame({"N": [1, 1, "?"]}, ITEMS[:3]), "for 'upset' under 'N'"),

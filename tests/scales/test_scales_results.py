@@ -94,11 +94,18 @@ def test_new_people_are_scored_alike_by_a_shared_model(model, scales, tmp_path):
     scores = shared.scores(new)
     pd.testing.assert_frame_equal(scores, scales.scores(new))
     own = scores.loc[["A", "B"]]
-    assert 0.91 < ((own["lower"] < traits.T.ravel()) & (traits.T.ravel() < own["upper"])).mean() < 0.98
+    assert (
+        0.91 < ((own["lower"] < traits.T.ravel()) & (traits.T.ravel() < own["upper"])).mean() < 0.98
+    )
     for method in ("loadings", "correlations", "reliability", "items", "effects", "item_bias"):
         ours, whole = (getattr(one, method)().iloc[:, 0] for one in (shared, scales))
         np.testing.assert_allclose(ours, whole, atol=0.06, rtol=0.12, err_msg=method)
-    for method in (shared.fit_indices, shared.residuals, shared.scores, lambda: shared.sum_scores("B")):
+    for method in (
+        shared.fit_indices,
+        shared.residuals,
+        shared.scores,
+        lambda: shared.sum_scores("B"),
+    ):
         with pytest.raises(ValueError, match="people=False"):
             method()
 
