@@ -1,8 +1,8 @@
 """Named scales beside lavaan, on all 2,800 people of bfi with its published key.
 
-Ours are default fits, of the items alone and with gender as a covariate. lavaan's are ordinal models
-(WLSMV, pairwise, standardised traits), and alpha is from pairwise covariances, as in psych. Each row
-gives the mean and the largest absolute difference, and where the largest lies.
+Ours are default fits, of the items alone and with gender as a covariate. lavaan's are ordinal
+models (WLSMV, pairwise, standardised traits), and alpha is from pairwise covariances, as in psych.
+Each row gives the mean and the largest absolute difference, and where the largest lies.
 
 WLSMV weights each correlation's residual alone, and our projection uses the likelihood. To see how
 much of a difference is due to that, lavaan also fits the same polychoric correlations by maximum

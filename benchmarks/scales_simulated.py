@@ -4,13 +4,14 @@ Each study has three scales of five five-point items, with a fifth of the answer
 loadings run from 0.45 to 0.85, the items are skewed by chance, and the traits correlate 0.3 to 0.5.
 A binary covariate shifts the traits by 0.5, 0.25 and 0. In every other study it also shifts one
 item, chosen at random, by half a standard deviation. The data come from an ordinary probit factor
-model, which is lavaan's own. lavaan (WLSMV, pairwise) gets the same tables and a model with no bias.
+model, which is lavaan's own. lavaan (WLSMV, pairwise) gets the same tables and a model with no
+bias.
 
 lavaan fits the first 40 studies of each size, and errors are compared on those in which it gave a
-proper solution. Its model has no bias, so its effects are judged fairly only where no item is biased.
-Standard errors are over studies. To afford enough of them, our fit has 12 features and one chain of
-300 sweeps, which is too short to be declared converged. Writes results/scales_coverage.csv,
-scales_error.csv and scales_detection.csv.
+proper solution. Its model has no bias, so its effects are judged fairly only where no item is
+biased. Standard errors are over studies. To afford enough of them, our fit has 12 features and one
+chain of 300 sweeps, which is too short to be declared converged. Writes
+results/scales_coverage.csv, scales_error.csv and scales_detection.csv.
 """
 
 import warnings

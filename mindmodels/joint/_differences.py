@@ -63,7 +63,8 @@ def item_bias(self: Named, *, level: float = 0.95) -> pd.DataFrame:
     Parameters
     ----------
     level : float
-        The probability that an interval holds, and the least that fair items give no ``differs``.
+        The probability that an interval holds.
+        A table of fair items has no ``differs`` at least as often.
 
     Returns
     -------
@@ -93,7 +94,8 @@ def compare(self: Named, other: Named, *, level: float = 0.95) -> pd.DataFrame:
     other : Scales
         From the other group's fit, with the same key.
     level : float
-        The probability that an interval holds, and the least that equal loadings give no ``differs``.
+        The probability that an interval holds.
+        Equal loadings give no ``differs`` at least as often.
 
     Returns
     -------

@@ -25,7 +25,8 @@ def effect_units(fit: Fit) -> Floats:
     if len(tied := np.flatnonzero((np.abs(vectors[:, values < 1e-10]) > 1e-4).any(axis=1))):
         raise ValueError(
             f"The covariates {fit.standards.index[tied[:8]].tolist()} are constant or determine "
-            "one another, so their effects cannot be told apart. Drop one, or a level that nobody has."
+            "one another, so their effects cannot be told apart. Drop one, or a level that "
+            "nobody has."
         )
     return (fit.standards["unit"] / fit.standards["scale"]).to_numpy()
 

@@ -40,8 +40,9 @@ def items(self: Named, *, level: float = 0.95) -> pd.DataFrame:
     Returns
     -------
     DataFrame
-        Indexed by scale and item: ``discrimination``, ``lower`` and ``upper``; then ``threshold_1``,
-        ``threshold_2`` and so on; then their intervals, such as ``threshold_1_lower``.
+        Indexed by scale and item: ``discrimination``, ``lower`` and ``upper``; then
+        ``threshold_1``, ``threshold_2`` and so on; then their intervals, such as
+        ``threshold_1_lower``.
     """
     keyed: KeyedFit = self._keyed
     draws, rows, ends = keyed.draws, [], []

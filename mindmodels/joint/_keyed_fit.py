@@ -110,7 +110,7 @@ class KeyWarning(UserWarning):
     """The answers contradict a scoring key, or cannot identify one of its scales.
 
     If an item loads against its key, check whether it needs a "-", or whether the file holds it
-    reversed already. Until then its scale's alpha, omega and sum scores are those of the key as given.
+    reversed already. Until then, alpha, omega and sum scores are those of the key as given.
     """
 
 
@@ -130,14 +130,15 @@ def doubts(keyed: KeyedFit) -> list[str]:
     ):
         if size == 2 and n_clear == 1:
             found.append(
-                f"The scale {scale!r} has two items and no clear correlation with another scale, so "
-                "only the product of its loadings is identified. Do not rely on each alone."
+                f"The scale {scale!r} has two items and no clear correlation with another scale, "
+                "so only the product of its loadings is identified. Do not rely on each alone."
             )
     for a, b in np.argwhere(
         np.triu(np.abs(keyed.draws.models.correlations.mean(axis=0)) > 0.95, 1)
     ):
         found.append(
-            f"The scales {scales[a]!r} and {scales[b]!r} correlate beyond 0.95, so they may be one trait."
+            f"The scales {scales[a]!r} and {scales[b]!r} correlate beyond 0.95, "
+            "so they may be one trait."
         )
     return found
 

@@ -200,8 +200,8 @@ def _entries(key: Any, study: Study) -> list[Entry]:
 
 # %% ../../nbs/joint/40_keys.ipynb #b1d1aca9
 _WHY_NOT = {
-    "covariate": "is a covariate. Leave it out of the key: effects() gives its effect on each scale",
-    "categorical": "is categorical, so its levels have no order. Give it the type 'ordinal' if they do",
+    "covariate": "is a covariate. Leave it out of the key: effects() gives its effects",
+    "categorical": "is categorical, so its levels have no order. If they do, make it 'ordinal'",
     "ignore": "was left out of the model",
 }
 
@@ -243,8 +243,8 @@ def _check_lengths(key: pd.Series, study: Study) -> None:
             shared = count < len(members)
             raise ValueError(
                 f"The scale {scale!r} is too short to identify: it has {count} "
-                f"item{'s' * int(count != 1)}{' of its own' * int(shared)}. A scale needs at least 3, or 2 "
-                "beside another scale, or else one real column beside another scale."
+                f"item{'s' * int(count != 1)}{' of its own' * int(shared)}. A scale needs at "
+                "least 3; or, beside another scale, 2 items or one real column."
                 + " Give a total and its subscales as two keys."
                 * int(shared)
             )

@@ -133,7 +133,8 @@ def residuals(self: Named, *, level: float = 0.95) -> pd.DataFrame:
     Returns
     -------
     DataFrame
-        Indexed by item and other, each pair once: ``residual``, ``sd``, ``lower``, ``upper``, ``rhat``.
+        Indexed by item and other, each pair once: ``residual``, ``sd``, ``lower``, ``upper``
+        and ``rhat``.
     """
     keyed: KeyedFit = self._keyed
     keyed.fit.need_people("Residuals need the fitted people and")

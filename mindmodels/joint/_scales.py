@@ -78,8 +78,9 @@ def scales(self: Model, key: Any = None) -> Scales:
         item, scale and perhaps sign or reversed; or with a column for each scale, which lists
         its items or holds 1, -1 and 0.
         Or a Series of each item's scale. Or a list of the study's questionnaires, each then a scale
-        with no item reversed; by default, all of them. Or the `Scales` of another fit. An item may be on two scales, and a real
-        column may be an item or a scale by itself. Up to 1,000 columns.
+        with no item reversed; by default, all of them. Or the `Scales` of another fit.
+        An item may be on two scales, and a real column may be an item or a scale by itself.
+        Up to 1,000 columns.
 
     Returns
     -------

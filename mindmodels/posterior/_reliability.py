@@ -32,7 +32,7 @@ def staircase(thresholds: Floats, codes: Floats) -> tuple[Floats, Floats]:
 
 # %% ../../nbs/posterior/25_reliability.ipynb #7857eab1
 def typical_styles(link: OrdinalLink, count: int = 32) -> Floats:
-    """Styles with exactly the mean and, in up to `count / 2` slots, the covariance of the link's."""
+    """Styles with exactly the link's mean and, in up to `count / 2` slots, its covariance."""
     n_slots = len(link.style_covariance)
     if not n_slots:
         return np.zeros((1, 0))

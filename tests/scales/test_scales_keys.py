@@ -28,7 +28,7 @@ FILES = {
     "reversals": "Variable,Subscale,Reversed\n" + LONG.format("", "x"),
     "a filler": PLAIN + "volume,,\n",
     "signs on the names": "item,scale\n-calm,N\ntense,N\nupset,N\nchat,E\nparty,E\n-shy,E\n",
-    "psych's matrix": '"","N","E"\ncalm,-1,0\ntense,1,0\nupset,1,0\nchat,0,1\nparty,0,1\nshy,0,-1\n',
+    "a matrix": '"","N","E"\ncalm,-1,0\ntense,1,0\nupset,1,0\nchat,0,1\nparty,0,1\nshy,0,-1\n',
     "a list for each scale": "N,E\n-calm,chat\ntense,party\nupset,-shy\n",
 }
 
