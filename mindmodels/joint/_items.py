@@ -45,7 +45,8 @@ def items(self: Named, *, level: float = 0.95) -> pd.DataFrame:
         ``threshold_1_lower``.
     """
     keyed: KeyedFit = self._keyed
-    draws, rows, ends = keyed.draws, [], []
+    draws, rows = keyed.draws, []
+    ends: list[dict[str, Floats]] = []
     for j, sign, loading in zip(keyed.places[0], keyed.key, keyed.loadings().T, strict=True):
         if j < draws.n_ordinal:
             slopes = loading / np.sqrt(draws.models.uniqueness[:, j])

@@ -65,7 +65,7 @@ _HEADINGS = {
 
 
 def _headings(table: pd.DataFrame) -> dict[str, Hashable]:
-    found = {}
+    found: dict[str, Hashable] = {}
     for role, names in _HEADINGS.items():
         own = [column for column in table if _text(column).lower() in names]
         own = [column for column in own if _text(column).lower() == role] or own
@@ -207,7 +207,8 @@ _WHY_NOT = {
 
 
 def _located(entries: list[Entry], study: Study) -> list[Entry]:
-    names, found, unknown = {_text(name): name for name in study.columns.index}, [], []
+    names, found = {_text(name): name for name in study.columns.index}, []
+    unknown: list[str] = []
     for scale, item, sign in entries:
         if not (text := _text(item)):
             raise ValueError(f"The key has a row of the scale {scale!r} that names no item.")

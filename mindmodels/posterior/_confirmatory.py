@@ -6,7 +6,7 @@
 __all__ = ['FactorModels', 'batches', 'project']
 
 # %% ../../nbs/posterior/21_confirmatory.ipynb #95ca3e91
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,7 +44,7 @@ class FactorModels:
 _LEAST_UNIQUENESS, _NO_ERROR = 0.005, 1e-6
 
 
-def _step(S: Floats, models: FactorModels, kinds: list[tuple[np.ndarray, ...]]) -> FactorModels:
+def _step(S: Floats, models: FactorModels, kinds: Sequence[tuple[np.ndarray, ...]]) -> FactorModels:
     B, V = models.regression()
     cross = S @ B.mT
     squares, loadings = B @ cross + V, np.zeros_like(cross)
