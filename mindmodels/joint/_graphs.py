@@ -113,10 +113,11 @@ def graph(self: Model, axis: str, *, fdr: float = 0.05, max_edges: int = 1_000_0
     if max_edges:
         edges = probable_edges(draws, fdr, max_edges)
         edges["source"], edges["target"] = places[edges["source"]], places[edges["target"]]
-        if edges.empty and axis != "people" and has_own_graphs(fit.posterior):
+        if edges.empty and axis != "people":
             warnings.warn(
-                "This prior is sure of no edge, which does not show that there are none. Fit again "
-                "with the default prior, or see network().",
+                f"No two {axis} are together in over {probability_floor(fdr):.0%} of the draws, so "
+                "the graph has no edges. That does not make them unrelated: see the nodes' "
+                "groups, a larger fdr, or network().",
                 stacklevel=2,
             )
     groups, membership = consensus_groups(draws, signed=axis == "people")

@@ -74,6 +74,13 @@ def test_a_network_shows_high_ends_and_adjusts_for_covariates():
     pd.testing.assert_frame_equal(model.network().edges, model.network().edges)
 
 
+def test_a_graph_without_edges_says_so():
+    noise = mm.precision.simulate_groups(200, 10, n_scales=0, random_state=0).answers
+    model = mm.JointModel(4, n_warmup=60, n_draws=30, n_chains=1, random_state=0).fit(noise)
+    with pytest.warns(UserWarning, match="has no edges"):
+        assert model.graph("items").number_of_edges() == 0
+
+
 def test_what_cannot_be_drawn_is_refused():
     model = fit()
     refusals = {
