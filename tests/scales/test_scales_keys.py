@@ -28,7 +28,7 @@ FILES = {
     "reversals": "Variable,Subscale,Reversed\n" + LONG.format("", "x"),
     "a filler": PLAIN + "volume,,\n",
     "signs on the names": "item,scale\n-calm,N\ntense,N\nupset,N\nchat,E\nparty,E\n-shy,E\n",
-    "psych's matrix": '"","N","E"\ncalm,-1,0\ntense,1,0\nupset,1,0\nchat,0,1\nparty,0,1\nshy,0,-1\n',
+    "a matrix": '"","N","E"\ncalm,-1,0\ntense,1,0\nupset,1,0\nchat,0,1\nparty,0,1\nshy,0,-1\n',
     "a list for each scale": "N,E\n-calm,chat\ntense,party\nupset,-shy\n",
 }
 
@@ -76,7 +76,10 @@ def test_every_form_gives_the_same_key(items, signs):
         (None, "no questionnaires"),
         (pd.DataFrame({"item": ITEMS, "group": "N"}), "needs the columns 'item' and 'scale'"),
         (pd.DataFrame({"item": ITEMS, "scale": "N", "way": -1}), "name it 'sign'"),
-        (pd.DataFrame({"item": ITEMS, "scale": "N", "sign": [None, *[1] * 5]}), "no sign for 'calm'"),
+        (
+            pd.DataFrame({"item": ITEMS, "scale": "N", "sign": [None, *[1] * 5]}),
+            "no sign for 'calm'",
+        ),
         (pd.DataFrame({"item": ITEMS, "scale": list("NNNnnn")}), "both 'N' and 'n'"),
         (pd.DataFrame({"scale": ["N"] * 3, "sign": 1}), "needs a column 'item'"),
         (pd.DataFrame({"N": [1, 1, "?"]}, ITEMS[:3]), "for 'upset' under 'N'"),
