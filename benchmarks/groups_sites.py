@@ -1,13 +1,13 @@
 """Coverage of 95% intervals in a trial that treats whole sites: python groups_sites.py [replicates]
 
-Twenty sites have twenty people each, and half of the sites are treated. Sites hold 20% of the trait's
-variance and 4% of each item's own; the treatment adds 0.5 standard deviations. There are ten
-five-point items with loadings from 0.5 to 0.8, and 30% of the people answer only the first two.
+Twenty sites have twenty people each, and half of the sites are treated. Sites hold 20% of the
+trait's variance and 4% of each item's own; the treatment adds 0.5 standard deviations. There are
+ten five-point items with loadings from 0.5 to 0.8, and 30% of the people answer only the first two.
 
-Each study is fitted with `groups` and without. The targets are the treatment's effect on the trait, the
-loadings, and the effect on the sum score pooled over 20 imputations. Both sets of imputations get the
-same right analysis, a regression of the sites' means, so any difference is the imputations' own.
-To afford many studies, each fit is one chain of 450 sweeps with five features.
+Each study is fitted with `groups` and without. The targets are the treatment's effect on the trait,
+the loadings, and the effect on the sum score pooled over 20 imputations. Both sets of imputations
+get the same right analysis, a regression of the sites' means, so any difference is the imputations'
+own. To afford many studies, each fit is one chain of 450 sweeps with five features.
 """
 
 import sys

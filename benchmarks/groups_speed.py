@@ -1,9 +1,9 @@
 """What groups add to the cost of a sweep: python groups_speed.py
 
-Each table is warmed up for 60 sweeps with groups, as the default fit would. A copy of that chain then
-loses its groups, so both have the same rank and the same optional steps. The two take turns at four
-sweeps, and the table gives medians of CPU time on one thread. The simulated tables have five-point
-items and eight traits; the last two have ten times the groups of the two before them.
+Each table is warmed up for 60 sweeps with groups, as the default fit would. A copy of that chain
+then loses its groups, so both have the same rank and the same optional steps. The two take turns at
+four sweeps, and the table gives medians of CPU time on one thread. The simulated tables have five-
+point items and eight traits; the last two have ten times the groups of the two before them.
 """
 
 import time

@@ -1,12 +1,12 @@
 """State anxiety at repeated visits (sai), with people nested in studies: python groups_visits.py
 
-Held out: a fifth of the answers are hidden, and the model is fitted with and without the groups, each
-with two chains of 700 sweeps. The visit is a covariate in both.
+Held out: a fifth of the answers are hidden, and the model is fitted with and without the groups,
+each with two chains of 700 sweeps. The visit is a covariate in both.
 
-Against lme4: the default fit of all rows that have an id and an answer, beside
-lmer(mean ~ factor(time) + (1 | study) + (1 | person)) on the keyed mean of the items. That mean has
-error, which lme4 counts as variation. To allow for it, the items' own parts are estimated without
-our model: the same lmer is fitted to half the difference between the means of two halves of the scale,
+Against lme4: the default fit of all rows that have an id and an answer, beside lmer(mean ~
+factor(time) + (1 | study) + (1 | person)) on the keyed mean of the items. That mean has error,
+which lme4 counts as variation. To allow for it, the items' own parts are estimated without our
+model: the same lmer is fitted to half the difference between the means of two halves of the scale,
 in which the trait cancels, and its variances are subtracted level by level. The halves alternate
 within the calm items and within the tense ones.
 """
@@ -26,11 +26,13 @@ LME4 = """
 suppressMessages(library(lme4))
 d <- read.csv(file("stdin")); d$person <- paste(d$study, d$id)
 fit <- function(y) lmer(y ~ factor(time) + (1 | study) + (1 | person), cbind(d, y = y))
-variances <- function(m) with(as.data.frame(VarCorr(m)), setNames(vcov, grp))[c("study", "person", "Residual")]
+variances <- function(m)
+  with(as.data.frame(VarCorr(m)), setNames(vcov, grp))[c("study", "person", "Residual")]
 m <- fit(d$mean); raw <- variances(m); true <- raw - variances(fit(d$difference))
 both <- function(v) c(v[1:2] / sum(v), fixef(m)[-1] / sqrt(sum(v)))
 se <- c(NA, NA, sqrt(diag(as.matrix(vcov(m))))[-1] / sqrt(sum(true)))
-write.csv(data.frame(lme4 = both(raw), lme4_corrected = both(true), lme4_se = se), row.names = FALSE)
+write.csv(data.frame(lme4 = both(raw), lme4_corrected = both(true), lme4_se = se),
+          row.names = FALSE)
 """
 
 
@@ -56,7 +58,9 @@ def by_lme4(study, keying):
     halves = keyed[order[::2]].mean(axis=1) - keyed[order[1::2]].mean(axis=1)
     table = study.data[[*GROUPS, "time"]].assign(mean=keyed.mean(axis=1), difference=halves / 2)
     given = {"input": table.to_csv(index=False), "text": True, "capture_output": True}
-    return pd.read_csv(io.StringIO(subprocess.run(["Rscript", "-e", LME4], check=True, **given).stdout))
+    return pd.read_csv(
+        io.StringIO(subprocess.run(["Rscript", "-e", LME4], check=True, **given).stdout)
+    )
 
 
 def against_lme4(study, keying):

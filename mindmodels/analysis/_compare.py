@@ -21,10 +21,15 @@ from mindmodels.analysis._baselines import (
     model_forecast,
     supervised_forecast,
 )
-from ._held_out import cell_scores, check_fraction, hide_cells, seeded
+from mindmodels.analysis._held_out import (
+    cell_scores,
+    check_fraction,
+    held_out_rows,
+    hide_cells,
+    seeded,
+)
 from mindmodels.analysis._held_out_people import (
     group_numbers,
-    held_out_rows,
     hide_people,
     narrowed,
     target_scores,

@@ -17,7 +17,15 @@ from typing import Any
 from joblib import parallel_config
 
 import mindmodels as mm
-from ._options import COMPONENTS, DESCRIBING, MODEL, READING, given, in_options
+from mindmodels.cli._options import (
+    COMPONENTS,
+    DESCRIBING,
+    MODEL,
+    READING,
+    SAMPLING,
+    given,
+    in_options,
+)
 from mindmodels.cli._results import (
     about_scores,
     check_folder,
@@ -32,6 +40,7 @@ from mindmodels.cli._results import (
 from ..core._extras import require
 from ..data._delimited import guarded, write_csv
 from ..data._new_people import read_new_people
+from ..data._sampling import sampled
 from ..data._study import Study
 from ..datasets._files import known_study
 from ..joint._fit import fit_of
@@ -85,8 +94,18 @@ def _check_fit_folder(arguments: Namespace, names: list[str], inputs: list[Path]
     check_folder(arguments.out, names, arguments.force, inputs)
 
 
+def _design(arguments: Namespace, study: Study) -> dict[str, Any]:
+    """The groups and weights. In a table of visits, the people are the innermost groups."""
+    design = given(arguments, SAMPLING)
+    if vars(arguments).get("time"):
+        names = [*design.get("groups", ()), *study.data.index.names[:-1]]
+        design["groups"] = list(dict.fromkeys(names))
+    return design
+
+
 def _hold_out(arguments: Namespace, study: Study, model: Any, checkpoint: Path) -> Any:
-    options = {"fraction": arguments.held_out, "random_state": arguments.seed}
+    options = {"fraction": arguments.held_out, "random_state": arguments.seed, "whole_groups": True}
+    options |= _design(arguments, study)
     return mm.analysis.hold_out_cells(study, model, checkpoint=checkpoint, **options)
 
 
@@ -110,7 +129,7 @@ def _runs(arguments: Namespace, study: Study, checkpoint: Path) -> tuple[Any, An
         _print_diagnostics(test.model)
         return test.model, test
     _say(arguments, "Fitting")
-    _print_diagnostics(model.fit(study, checkpoint=checkpoint))
+    _print_diagnostics(model.fit(study, checkpoint=checkpoint, **_design(arguments, study)))
     if arguments.held_out:
         _say(arguments, f"Fitting again with {hidden} of the answers hidden")
         with warnings.catch_warnings():
@@ -178,6 +197,7 @@ def fit(arguments: Namespace) -> None:
     """Fit the user's files."""
     _check_fit_folder(arguments, RESULTS, _inputs(arguments))
     study = mm.read_study(arguments.files, **given(arguments, READING, DESCRIBING))
+    study = sampled(study, **_design(arguments, study))[0]  # sets their columns aside
     names = ", ".join(path.resolve().name for path in arguments.files)
     _fit_study(arguments, study, arguments.key, f"A joint model of {names}")
 
@@ -211,9 +231,9 @@ def predict(arguments: Namespace) -> None:
             f"{arguments.model} holds a {type(model).__name__}, and predict takes a JointModel. "
             "In Python, mindmodels.load reads it."
         )
-    fit_of(model)  # refuses an unfinished run
+    labels = fit_of(model).sampling.names  # this also refuses an unfinished run
     model.set_params(n_jobs=arguments.n_jobs, progress=not arguments.quiet)
-    new = read_new_people(model.study_, arguments.files, **given(arguments, READING))
+    new = read_new_people(model.study_, arguments.files, labels, **given(arguments, READING))
     scales = None if arguments.key is None else model.scales(arguments.key)
     scores = scores_of(model, scales, new, **given(arguments, COMPONENTS))
     if arguments.out:

@@ -111,7 +111,8 @@ def report(
         The file to write. An existing file is replaced.
     held_out : bool or HeldOut
         True fits the model again with a fifth of the answers hidden, which takes as long as
-        `fit` did. Give the result of `analysis.hold_out_cells` to use that, or False for none.
+        `fit` did, and keeps any groups together. Give the result of `analysis.hold_out_cells` to
+        use that, or False for none.
     title : str, optional
         The heading of the page.
     scales : key, optional

@@ -75,13 +75,13 @@ def _held_out(model: JointModel, given: HeldOut | bool) -> HeldOut | None:
         raise TypeError(f"held_out takes True, False or hold_out_cells' result; got {given!r}.")
     if given is not True:
         return given or None
-    seed = fit_of(model).posterior.seed
+    options = {"random_state": fit_of(model).posterior.seed, **fit_of(model).sampling.keywords}
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # the page says so itself
-        return hold_out_cells(model.study_, model, random_state=seed)
+        return hold_out_cells(model.study_, model, whole_groups=True, **options)
 
 
-def _accuracy(held_out: HeldOut) -> findings.Section:
+def _accuracy(held_out: HeldOut, model: JointModel) -> findings.Section:
     scores, bins = held_out.scores, held_out.calibration
     losses = scores[[name for name in ("log_loss", "measure_rmse") if name in scores]]
     section = {
@@ -89,6 +89,8 @@ def _accuracy(held_out: HeldOut) -> findings.Section:
         "scores": scores.to_dict(),
         "better": (losses.loc["model"] < losses.drop("model").min()).to_dict(),
         "converged": held_out.model.converged_,
+        "is_own": held_out.model is model,
+        "n_rows_out": len(model.study_.data) - len(held_out.model.study_.data),
     }
     if len(bins):
         error = np.average(abs(bins["predicted"] - bins["observed"]), weights=bins["count"])
@@ -97,7 +99,7 @@ def _accuracy(held_out: HeldOut) -> findings.Section:
 
 
 def _scales(scales: Scales, model: JointModel) -> findings.Section:
-    section = named_scales(scales, len(fit_of(model).standards) > 0)
+    section = named_scales(scales, len(fit_of(model).standards) > 0, fit_of(model).sampling)
     if section["rows"]["residuals"]:
         section["map"] = _image(partial(plot_residuals, scales), (6, 5))
     return section
@@ -139,7 +141,8 @@ def write_report(
             traces=_image(partial(plot_traces, model), (7, 2.2)),
             reading=findings.reading(model.study_),
             flagged_rows=flagged_rows(model),
-            accuracy=tested and _accuracy(tested) | {"is_own": tested.model is model},
+            accuracy=tested and _accuracy(tested, model),
+            sampling=fit_of(model).sampling.facts(),
             scales=scales and _scales(scales, model),
             components=components,
             rotation=rotation,

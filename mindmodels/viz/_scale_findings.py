@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..data._sampling import UNGROUPED, Sampling
 from ..joint._convergence import RHAT_LIMIT
 from ..joint._scales import Scales
 
@@ -37,7 +38,9 @@ def _largest(table: pd.DataFrame, count: int) -> pd.DataFrame:
     return table.iloc[np.argsort(-table.iloc[:, 0].abs().to_numpy(), kind="stable")[:count]]
 
 
-def named_scales(scales: Scales, has_covariates: bool) -> dict[str, Any]:
+def named_scales(
+    scales: Scales, has_covariates: bool, sampling: Sampling = UNGROUPED
+) -> dict[str, Any]:
     """The report's section on a key."""
     methods: dict[str, Callable[[], pd.DataFrame]] = {
         "loadings": scales.loadings,
@@ -46,6 +49,8 @@ def named_scales(scales: Scales, has_covariates: bool) -> dict[str, Any]:
         "fit indices": scales.fit_indices,
         "residuals": scales.residuals,
         **({"effects": scales.effects, "item biases": scales.item_bias} if has_covariates else {}),
+        **({"intraclass correlations": scales.intraclass} if sampling.levels else {}),
+        **({} if sampling.weights is None else {"means": scales.means}),
     }
     tables, problems, key = {}, {}, scales.key
     for name, method in methods.items():

@@ -96,7 +96,9 @@ def test_unconverged_fits_warn_once(study):
 def test_groups_are_never_split(n_groups, fraction, seed):
     study = mm.Study(pd.DataFrame(np.random.default_rng(0).normal(size=(150, 2))))
     groups = np.arange(150) % n_groups
-    train, new, _ = hide_people(study, [1], held_out_rows(groups, fraction, np.random.default_rng(seed)))
+    train, new, _ = hide_people(
+        study, [1], held_out_rows(groups, fraction, np.random.default_rng(seed))
+    )
     assert len(new) and len(train.data) and len(new) + len(train.data) == 150
     assert not set(groups[new.index]) & set(groups[train.data.index])
 

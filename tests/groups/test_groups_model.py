@@ -89,13 +89,29 @@ def test_every_result_works(model, tmp_path):
     scales = model.scales({"mood": ITEMS, "size": ["volume"]})
     results = [scales.loadings(), scales.reliability(), scales.fit_indices(), scales.items()]
     results += [scales.intraclass(), scales.means("site"), scales.sum_scores("mood")]
-    results += [model.loadings(), model.person_fit(), model.network().edges, model.predict_interval()]
+    results += [
+        model.loadings(),
+        model.person_fit(),
+        model.network().edges,
+        model.predict_interval(),
+    ]
     assert all(np.isfinite(table.to_numpy(float)).all() for table in results)
     assert np.isfinite(model.score(model.study_.data[:9]))
     assert scales.intraclass().index.unique("level").tolist() == LEVELS
     model.report(tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text()
     assert "random effects" in page and "urvey weights" in page and "patient-" not in page
+    assert "whole groups it had not seen" in page
+
+
+def test_a_test_of_whole_groups_shows_the_fit_nothing_of_them(frame):
+    options = {"groups": LEVELS, "whole_groups": True, "fraction": 0.3, "random_state": 0}
+    test = mm.analysis.hold_out_cells(study_of(frame), mm.JointModel(**QUICK), **options)
+    seen = test.model.study_.data["site"].value_counts()
+    assert len(seen) < frame["site"].nunique()
+    assert (seen == frame["site"].value_counts()[seen.index]).all()
+    assert 0.2 < test.n_hidden / (11 * (len(frame) - seen.sum())) < 0.4
+    assert test.scores["log_loss"].idxmin() == "model"
 
 
 def test_weights_reach_the_summaries_of_the_population():
@@ -104,7 +120,9 @@ def test_weights_reach_the_summaries_of_the_population():
     x[:, 1] = np.where(is_few, 0.9 * x[:, 0] + 0.4 * x[:, 1] + 1, x[:, 1])
     frame, weights = pd.DataFrame(x, columns=["a", "b"]), np.where(is_few, 9.0, 1.0)
     weights[-5:] = 0
-    model = mm.JointModel(**QUICK | {"n_draws": 100}, real_link="linear").fit(frame, weights=weights)
+    model = mm.JointModel(**QUICK | {"n_draws": 100}, real_link="linear").fit(
+        frame, weights=weights
+    )
     scales, covariance = model.scales({"a": ["a"], "b": ["b"]}), np.cov(x.T, aweights=weights)
     exact = covariance[0, 1] / np.sqrt(covariance.diagonal().prod())
     assert frame.corr().iloc[0, 1] + 0.2 < exact
@@ -126,10 +144,12 @@ def test_a_run_goes_on_to_the_same_draws(frame, model, tmp_path):
     fitted(frame, checkpoint=(path := tmp_path / "run.mm"), n_draws=10)
     assert same_draws(mm.load(path).extend(20), model)
     for other in {"groups": "person"}, {"weights": frame["weight"] + 1}:
-        with pytest.raises(ValueError, match="other (groups or weights|data)"):
+        with pytest.raises(ValueError, match=r"other (groups or weights|data)"):
             fitted(frame, checkpoint=path, **other)
     assert same_draws(fitted(frame, checkpoint=path), model)
-    pd.testing.assert_frame_equal(mm.load(path).predict_mean(frame[:3]), model.predict_mean(frame[:3]))
+    pd.testing.assert_frame_equal(
+        mm.load(path).predict_mean(frame[:3]), model.predict_mean(frame[:3])
+    )
 
 
 def test_a_shared_model_holds_nothing_of_any_person_or_group(frame, model, tmp_path):
@@ -178,29 +198,44 @@ def test_compare_keeps_groups_together(frame, monkeypatch):
     study, options = study_of(frame.drop(columns="weight")), QUICK | {"n_repeats": 1}
     mm.compare(study, [], targets="volume", groups=LEVELS, **options)
     sizes = seen[0]["site"].value_counts()
-    assert len(sizes) < frame["site"].nunique() and (sizes == frame["site"].value_counts()[sizes.index]).all()
+    assert (
+        len(sizes) < frame["site"].nunique()
+        and (sizes == frame["site"].value_counts()[sizes.index]).all()
+    )
     losses = [
-        mm.compare(study, [], groups=groups, **options).query("metric == 'log_loss'")["mean"].iloc[0]
+        mm.compare(study, [], groups=groups, **options)
+        .query("metric == 'log_loss'")["mean"]
+        .iloc[0]
         for groups in (LEVELS, None)
     ]
     assert losses[0] < losses[1] - 0.03
 
 
 def test_visits_from_the_command_line(frame, tmp_path, capsys):
-    table = frame[[*ITEMS, "site", "weight"]].assign(id=frame["person"], arm=frame["site"] < "clinic-3")
+    table = frame[[*ITEMS, "site", "weight"]].assign(
+        id=frame["person"], arm=frame["site"] < "clinic-3"
+    )
     table["week"] = table.groupby("id").cumcount().astype(float)
     table.query("week < 3").to_csv(path := tmp_path / "trial.csv", index=False)
     (key := tmp_path / "key.csv").write_text("item,scale\n" + "".join(f"{q},mood\n" for q in ITEMS))
-    line = "--time week --groups site --weights weight --types arm=covariate --interactions arm:week"
+    line = (
+        "--time week --groups site --weights weight --types arm=covariate --interactions arm:week"
+    )
     line += " --n-features 4 --n-warmup 30 --n-draws 20 --thin 1 --n-chains 1 --n-jobs 1 --quiet"
     out = tmp_path / "out"
     assert main(["fit", str(path), "--out", str(out), "--key", str(key), *line.split()]) == 0
     model = mm.load(out / "model.mm")
     assert fit_of(model).sampling.levels == ["site", "id"]
     assert list(pd.read_csv(out / "scores.csv")) == ["id", "visit", "mood"]
-    assert ":week=2" in (out / "report.html").read_text()
+    page = (out / "report.html").read_text()
+    assert (
+        ":week=2" in page and "How much do the groups differ?" in page and "Weighted means" in page
+    )
     capsys.readouterr()
     assert main(["predict", str(out), str(path), "--time", "week", "--quiet"]) == 0
     assert capsys.readouterr().out.startswith("id,visit,component_1")
-    with warnings.catch_warnings(action="error"), pytest.raises(mm.joint.PitfallWarning, match="groups=.'id'"):
+    with (
+        warnings.catch_warnings(action="error"),
+        pytest.raises(mm.joint.PitfallWarning, match=r"groups=.'id'"),
+    ):
         mm.JointModel().fit(model.study_)

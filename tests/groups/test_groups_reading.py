@@ -174,6 +174,8 @@ def test_rows_share_a_group_just_if_they_share_a_whole_path(paths):
     for column, level in enumerate(sampling.used):
         numbers, again = sampling.numbers()[:, column], sampling.numbers(frame)[:, column]
         for i, path in enumerate(path[: level + 1] for path in paths):
-            alike = [j == i or (None not in path and p[: level + 1] == path) for j, p in enumerate(paths)]
+            alike = [
+                j == i or (None not in path and p[: level + 1] == path) for j, p in enumerate(paths)
+            ]
             assert (numbers == numbers[i]).tolist() == alike
             assert again[i] == (-1 if None in path else numbers[i])

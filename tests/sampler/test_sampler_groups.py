@@ -6,19 +6,20 @@ from functools import cache
 import numpy as np
 import pytest
 import tiny_model
-from test_sampler_geweke import argument, result, suspects, z_scores_alone
+from test_sampler_geweke import argument, suspects
 from tiny_model import Case, of_cells, of_columns, of_link, size
 
 from mindmodels.core._geweke import largest_z
-from mindmodels.sampler import _group_columns, _group_scores, _group_styles, _nesting, _trees
+from mindmodels.sampler import _group_scores, _group_styles, _trees
 from mindmodels.sampler._group_start import add_groups, fitted_blocks
+from mindmodels.sampler._people import hidden_of, pattern_views
+from mindmodels.sampler._state import column_side
 from mindmodels.sampler._sweep import STEPS, run_steps
 from mindmodels.sampler._table import into_blocks
 
 # Two sites of unequal people. The second person has a row in each pattern of gaps.
 GROUPS = np.c_[[0, 0, 0, 0, 1, 1, 1, 1], [2, 3, 3, 4, 5, 5, 5, 6]]
 DESIGN = np.c_[tiny_model.DESIGN, GROUPS[:, 0] - 0.3] * [1, 0.5, 0.5]  # the last is given by site
-NESTED = {}  # blocks of any answers, for their nesting, which never changes
 
 
 @pytest.fixture(autouse=True)
@@ -60,7 +61,9 @@ def own_parts(state, name):
 
 def of_group_columns(state, table, means):
     found = {}
-    for k, (level, own) in enumerate(zip(state.groups.levels, own_parts(state, "columns"), strict=True)):
+    for k, (level, own) in enumerate(
+        zip(state.groups.levels, own_parts(state, "columns"), strict=True)
+    ):
         standard = own / level.spreads[:, None]
         found[f"{k}: standard shifts"] = size(standard)
         found[f"{k}: their sums"] = size(standard.sum(axis=1))
@@ -86,7 +89,9 @@ def of_group_scores(state, table, means):
 
 def of_group_styles(state, table, means):
     whitener, found = np.linalg.inv(np.linalg.cholesky(state.link.style_covariance)), {}
-    for k, (level, own) in enumerate(zip(state.groups.levels, own_parts(state, "styles"), strict=True)):
+    for k, (level, own) in enumerate(
+        zip(state.groups.levels, own_parts(state, "styles"), strict=True)
+    ):
         found[f"{k}: standard styles"] = size(whitener @ own / level.style_ratio)
         found[f"{k}: style ratio"] = size(level.style_ratio)
     shared = state.groups.levels[-1].styles[:, nested().nesting.levels[-1].of_rows]
@@ -95,11 +100,10 @@ def of_group_styles(state, table, means):
 
 def hand_on(sweep):
     """Hidden variables less the columns' shifts, as the step for those would leave them."""
-    from mindmodels.sampler._people import hidden_of, pattern_views
-    from mindmodels.sampler._state import column_side
-
     views = pattern_views(column_side(sweep.state), sweep.data)
-    drawn = sweep.over_blocks(lambda b, streams: hidden_of(b, views[b.pattern], sweep.state, streams))
+    drawn = sweep.over_blocks(
+        lambda b, streams: hidden_of(b, views[b.pattern], sweep.state, streams)
+    )
     sweep.latent = {block.rows.start: latent for block, latent in drawn}
 
 
@@ -126,7 +130,7 @@ def test_step_is_right(name):
     assert largest_z(z_scores := group_z_scores(name)) < 4, suspects(z_scores)
 
 
-# Each of the first three is one line of the step, got wrong.
+# Each is one line of the step, got wrong.
 ERRORS = {
     "group columns: a group too few in the spread": (
         _trees,
