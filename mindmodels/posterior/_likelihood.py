@@ -28,7 +28,7 @@ from ..sampler._draws import Draw
 from ..sampler._state import Settings
 from ..sampler._table import Table
 
-# %% ../../nbs/posterior/31_likelihood.ipynb #7a2d20d3
+# %% ../../nbs/posterior/31_likelihood.ipynb #8c259fd2
 _N_NEWCOMERS = 1000
 
 
@@ -46,8 +46,9 @@ class ScorePrior:
         """x has `size` entries, turned so that the loadings on them resemble `like`."""
         streams = RowStreams.from_generator(np.random.default_rng(0), _N_NEWCOMERS)
         prior, U = draw.priors["people"].for_new_rows(streams), draw.side.directions
-        if settings.features == "real":
-            means, rates, own = prior.means(slice(None)), None, np.ones(len(U))
+        if not settings.has_bits("people"):
+            means, rates = prior.means(slice(None)), None
+            own = np.full(len(U), settings.softness**2)
         else:
             chances = expit(prior.log_odds(slice(None)))
             means, rates = chances - 0.5, chances.mean(axis=0)

@@ -63,7 +63,8 @@ def test_a_known_group_lends_and_a_new_one_does_not(frame, model):
 
 
 def test_labels_that_were_given_as_an_array_go_by_the_name_group(frame):
-    model = mm.JointModel(**QUICK).fit(frame[ITEMS], groups=frame["person"].to_numpy())
+    model = mm.JointModel(**QUICK | {"n_draws": 300})  # enough to compare two standard deviations
+    model.fit(frame[ITEMS], groups=frame["person"].to_numpy())
     new = pd.DataFrame({"q0": [2, 2], "group": ["patient-3", "nobody"]})
     assert list(model.impute(new)) == ITEMS
     assert model.scores(new)["sd"].diff().iloc[1] > 0

@@ -17,11 +17,13 @@ def test_binary_columns_feed_every_rule_with_their_correlations():
     truth = pd.DataFrame(seen + 1.5 * unseen + 0.5 * rng.normal(size=(600, 4)) > 1, columns=names)
     frame = pd.DataFrame(items).add_prefix("item").join(truth.astype(int))
     frame["panic"] = truth.panic.map({True: "yes", False: "no"})
-    model = mm.JointModel(n_features=8, n_warmup=150, n_draws=60, n_chains=1, random_state=0)
+    model = mm.JointModel(
+        n_features=8, n_warmup=150, n_draws=600, thin=1, n_chains=1, random_state=0
+    )
     model.fit(frame[:300])
     new, truth = frame[300:], truth[300:]
 
-    belief = ml.label_posterior(model, new, names, n_draws=120)
+    belief = ml.label_posterior(model, new, names, n_draws=300)
     blind = ml.label_posterior(model, new.drop(columns=names), names, n_draws=0)
     pd.testing.assert_frame_equal(belief.probabilities, blind.probabilities)
     residuals = belief.draws - belief.probabilities.to_numpy()

@@ -61,6 +61,8 @@ def test_the_probabilities_of_all_possible_rows_add_to_one(model):
 @pytest.mark.parametrize(
     "options",
     [
+        {},
+        {"prior": "ibp"},
         {"features": "binary"},
         {"features": "real"},
         {"prior": "low_rank"},
@@ -76,7 +78,7 @@ def test_every_model_against_draws_from_its_prior(frame, options):
     rng = np.random.default_rng(0)
     prior = draw.priors["people"].for_new_rows(RowStreams.from_generator(rng, n))
     features = fit.posterior.settings.softness * rng.normal(size=(n, 20))
-    if options.get("features") == "real":
+    if fit.ends[0].state.people.bits is None:
         features += prior.means(slice(None))
     else:
         features += (rng.random((n, 20)) < expit(prior.log_odds(slice(None)))) - 0.5
