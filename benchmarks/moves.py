@@ -20,16 +20,25 @@ from _sweeps import hidden_cells, log_loss
 
 import mindmodels as mm
 from mindmodels.joint._fit import fit_of
-from mindmodels.sampler import _columns
+from mindmodels.sampler import _columns, _link
 from mindmodels.sampler._sweep import STEPS
 
-MOVES = ["shift", "basis", "scale", "collapsed", "Hamiltonian items", "Hamiltonian people"]
+MOVES = ["shift", "basis", "scale", "collapsed", "style spread"]
+MOVES += ["Hamiltonian items", "Hamiltonian people"]
 
 
 def without(move):
     if move == "scale":
         return patch.object(_columns, "_scales", lambda _, layout, *rest: np.ones(layout.n_items))
+    if move == "style spread":
+        return patch.object(_link, "_n_rounds", lambda link: 0)
     return patch.dict(STEPS, {name: STEPS[name] for name in STEPS if name != move}, clear=True)
+
+
+def is_used(move, state):
+    if move == "style spread":
+        return state.styles.size and _link._n_rounds(state.link)
+    return move not in STEPS or STEPS[move].applies(state)
 
 
 def run(train, hidden, move):
@@ -46,7 +55,7 @@ def run(train, hidden, move):
 def compared(name):
     train, hidden = hidden_cells(name)
     whole, state = run(train, hidden, "nothing")
-    used = [move for move in MOVES if move not in STEPS or STEPS[move].applies(state)]
+    used = [move for move in MOVES if is_used(move, state)]
     table = pd.DataFrame([whole, *(run(train, hidden, move)[0] for move in used)])
     rate = table["ess"] / table["seconds"]
     table.insert(0, "data", name)

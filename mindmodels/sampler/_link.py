@@ -5,12 +5,15 @@
 # %% auto #0
 __all__ = ['CUT_POINTS', 'STYLES', 'OrdinalItems', 'update_cut_points', 'update_all_styles']
 
-# %% ../../nbs/sampler/05_link.ipynb #c3672b8f
+# %% ../../nbs/sampler/05_link.ipynb #04424567
+from dataclasses import replace
+
 import numpy as np
 
 from ..bmf._cut_points import item_sums, move_cut_points
 from ..bmf._ordinal import OrdinalLink
-from ..bmf._styles import draw_style_covariance, update_styles
+from ..bmf._style_spread import move_spread
+from ..bmf._styles import StyleSums, draw_style_covariance, first_slots, update_styles
 from ..core._normal import Floats
 from ..core._row_streams import RowStreams
 from ..core._single import Single, Singles
@@ -66,17 +69,42 @@ def update_cut_points(sweep: Sweep) -> None:
 
 CUT_POINTS = Step(update_cut_points, lambda state: state.link.widths.size, every=2)
 
-# %% ../../nbs/sampler/05_link.ipynb #73e16df6
+# %% ../../nbs/sampler/05_link.ipynb #1a6b66f7
+_MOST_ROUNDS, _ENOUGH_ITEMS = 6, 120
+
+
+def _n_rounds(link: OrdinalLink) -> int:
+    fewest = np.unique(link.slots[link.slots >= 0], return_counts=True)[1].min()
+    return min(_MOST_ROUNDS, _ENOUGH_ITEMS // fewest)
+
+
+def _spread_styles(sweep: Sweep, sums: list[Singles], n_rounds: int) -> None:
+    state, link = sweep.state, sweep.state.link
+    given, centres = StyleSums(np.concatenate(sums, axis=2), first_slots(link)), None
+    levels = state.groups.levels if state.groups else []
+    if levels:
+        centres = levels[-1].styles.T[sweep.grouped[1].levels[-1].members]
+    root = move_spread(given, link.style_covariance, state.styles, centres, n_rounds, sweep.rng)
+    for level in levels:
+        level.styles = root @ np.linalg.solve(
+            np.linalg.cholesky(link.style_covariance), level.styles
+        )
+    state.link = replace(link, style_covariance=root @ root.T)
+
+
 def update_all_styles(sweep: Sweep) -> None:
     """Move everyone's styles, and draw their covariance."""
     state, items = sweep.state, OrdinalItems(sweep.state, sweep.data)
 
-    def of_block(block: Block, streams: RowStreams) -> None:
+    def of_block(block: Block, streams: RowStreams) -> Singles:
         link, means, latent = items.hidden(block, streams)
         shared = state.groups.levels[-1].styles.T[block.groups[-1]] if state.groups else None
-        update_styles(link, block.ordinal, means, latent, state.styles[block.rows], streams, shared)
+        own = state.styles[block.rows]
+        return update_styles(link, block.ordinal, means, latent, own, streams, shared).sums
 
-    list(sweep.over_blocks(of_block))
+    sums = [part for _, part in sweep.over_blocks(of_block)]
+    if n_rounds := _n_rounds(state.link):
+        _spread_styles(sweep, sums, n_rounds)
     if not state.groups:  # with groups, it is drawn along with their styles
         state.link = draw_style_covariance(state.link, state.styles, sweep.rng)
 

@@ -9,7 +9,8 @@ from joblib import parallel_config
 from sklearn.linear_model import LogisticRegression, Ridge
 
 import mindmodels as mm
-from mindmodels.analysis._held_out_people import held_out_rows, hide_people
+from mindmodels.analysis._held_out import held_out_rows
+from mindmodels.analysis._held_out_people import hide_people
 
 pytestmark = pytest.mark.filterwarnings("ignore::mindmodels.joint.ConvergenceWarning")
 QUICK = {"n_features": 8, "n_warmup": 40, "n_draws": 15, "thin": 1, "n_chains": 1}

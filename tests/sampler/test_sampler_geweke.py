@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from tiny_model import EVERYTHING, RANK, Case, of_cells, of_columns, of_link, of_people
 
-from mindmodels.bmf import _basis, _styles
+from mindmodels.bmf import _basis, _style_spread, _styles
 from mindmodels.core._geweke import largest_z
 from mindmodels.precision import _ibp
 from mindmodels.sampler import _collapsed, _columns, _expansion, _hamiltonian, _link, _people
@@ -75,6 +75,11 @@ def without_rank(prior):
 ERRORS = {
     "cut-points: no Jacobian": (_link, "item_sums", result(zeroed(np.s_[:, -1]))),
     "styles: no Jacobian": (_styles, "_person_sums", result(zeroed(np.s_[:, 0]))),
+    "styles: the covariance's prior taken for its root's": (
+        _style_spread,
+        "_move_root",
+        argument(4, lambda nu: nu + 2),
+    ),
     "collapsed: no Jacobian for the loadings": (_collapsed, "_noise_prior", result(without_rank)),
     "people: effects left in": (
         _people,

@@ -130,6 +130,11 @@ def test_step_is_right(name):
     assert largest_z(z_scores := group_z_scores(name)) < 4, suspects(z_scores)
 
 
+def test_shared_styles_go_along_with_the_covariance():
+    z_scores = Grouped().z_scores(STEPS["styles"].run, [of_group_styles, of_link], n_steps=3)
+    assert largest_z(z_scores) < 4, suspects(z_scores)
+
+
 # Each is one line of the step, got wrong.
 ERRORS = {
     "group columns: a group too few in the spread": (
