@@ -119,7 +119,10 @@ def test_a_row_does_not_depend_on_the_others(model, rows):
 
 def test_no_answers_are_certain_and_wild_ones_are_finite(model, frame):
     assert model.score(frame[:2].where(np.zeros((2, 14), bool))) == pytest.approx(0)
-    assert -np.inf < model.score(frame[:1].assign(measure_1=10.0)) < model.score(frame[:1]) - 5
+    assert -np.inf < model.score(frame[:1].assign(measure_1=4.0)) < model.score(frame[:1]) - 5
+    with pytest.warns(UserWarning, match="taken as gaps"):
+        beyond = model.score(frame[:1].assign(measure_1=10.0))
+    assert beyond == pytest.approx(model.score(frame[:1].assign(measure_1=np.nan)))
 
 
 def test_a_shared_model_gives_the_same_score(model, frame, tmp_path):
