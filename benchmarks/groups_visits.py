@@ -8,7 +8,8 @@ factor(time) + (1 | study) + (1 | person)) on the keyed mean of the items. That 
 which lme4 counts as variation. To allow for it, the items' own parts are estimated without our
 model: the same lmer is fitted to half the difference between the means of two halves of the scale,
 in which the trait cancels, and its variances are subtracted level by level. The halves alternate
-within the calm items and within the tense ones.
+within the calm items and within the tense ones. The last two columns do the same for those two sets
+of items apart.
 """
 
 import io
@@ -63,8 +64,14 @@ def by_lme4(study, keying):
     )
 
 
+def by_halves(study, keying):
+    signs = {"lme4_calm_items": -1, "lme4_tense_items": 1}
+    found = {name: by_lme4(study, keying[keying == sign]) for name, sign in signs.items()}
+    return pd.DataFrame({name: table["lme4_corrected"] for name, table in found.items()})
+
+
 def against_lme4(study, keying):
-    theirs, start = by_lme4(study, keying), time.process_time()
+    theirs, start = by_lme4(study, keying).join(by_halves(study, keying)), time.process_time()
     model = mm.JointModel(**OPTIONS).fit(study, groups=GROUPS)
     seconds, scales = time.process_time() - start, model.scales({"anxiety": keying.to_dict()})
     parts = [scales.intraclass(), scales.effects()]
