@@ -27,16 +27,14 @@ from _sweeps import answers, effective_size, hidden_cells, log_loss
 import mindmodels as mm
 from mindmodels.analysis._held_out import hide_cells
 from mindmodels.joint._fit import fit_of
-from mindmodels.sampler import _columns, _link
+from mindmodels.sampler import _link
 from mindmodels.sampler._sweep import STEPS
 
-MOVES = ["shift", "basis", "scale", "collapsed", "style spread"]
+MOVES = ["shift", "basis", "collapsed", "style spread"]
 MOVES += ["Hamiltonian items", "Hamiltonian people"]
 
 
 def without(move):
-    if move == "scale":
-        return patch.object(_columns, "_scales", lambda _, layout, *rest: np.ones(layout.n_items))
     if move == "style spread":
         return patch.object(_link, "_n_rounds", lambda link: 0)
     return patch.dict(STEPS, {name: STEPS[name] for name in STEPS if name != move}, clear=True)
@@ -96,5 +94,5 @@ def of_parameters(name, prior, move):
 if __name__ == "__main__":
     run(*table_of("short"), "nothing"), run(*table_of("senate110"), "nothing")  # to compile
     report("moves", pd.concat(map(compared, ["short", "bfi", "senate110", "cnp", "spi", "wide"])))
-    cases, moves = [("wide", "communities"), ("bfi", "ibp")], ["nothing", "shift", "scale"]
+    cases, moves = [("wide", "communities"), ("bfi", "ibp")], ["nothing", "shift"]
     report("moves_parameters", [of_parameters(*case, move) for case in cases for move in moves], 0)

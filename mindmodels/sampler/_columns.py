@@ -6,11 +6,8 @@
 __all__ = ['MEASURES', 'ITEMS', 'PRIORS', 'update_measures', 'update_items', 'update_priors']
 
 # %% ../../nbs/sampler/06_columns.ipynb #4540a6c6
-from dataclasses import replace
-
 import numpy as np
 
-from ..bmf._expansion import draw_item_scales
 from mindmodels.bmf._features import (
     Evidence,
     draw_features,
@@ -27,9 +24,8 @@ from ..core._normal import Floats
 from ..core._row_streams import RowStreams
 from ..ftm._sampler import update_topics
 from ..precision._interface import update_prior
-from ._state import Columns, Settings, State
+from ._state import Columns, Settings
 from ._steps import Step, Sweep
-from ._table import Layout
 
 # %% ../../nbs/sampler/06_columns.ipynb #e08ea9ae
 def _evidence(columns: Columns, reduced: RegressionSums) -> Evidence:
@@ -70,57 +66,20 @@ def update_measures(sweep: Sweep) -> None:
 
 MEASURES = Step(update_measures, lambda state: "measures" in state.columns)
 
-# %% ../../nbs/sampler/06_columns.ipynb #e08c15a4
-def _scales(
-    state: State,
-    layout: Layout,
-    evidence: Evidence,
-    reduced: RegressionSums,
-    rng: np.random.Generator,
-) -> Floats:
-    items, ordinal = state.columns["items"], slice(layout.n_ordinal)
-    factors = np.ones(layout.n_items)
-    if layout.n_ordinal and not items.core.sparse_features:
-        squares, count = reduced.squares[ordinal], reduced.n_people
-        if state.groups:  # each level's spread is scaled too, like one more hidden variable
-            squares, count = (
-                squares + state.groups.spread_squares()[ordinal],
-                count + len(state.groups.levels),
-            )
-        drawn = draw_item_scales(
-            Evidence(evidence.axes, evidence.gains[:1], evidence.linear[ordinal]),
-            state.settings.softness,
-            items.axis.base(ordinal),
-            squares,
-            count,
-            state.link.widths,
-            rng,
-        )
-        factors[ordinal] = np.where(np.bincount(layout.scales)[layout.scales] == 1, drawn, 1)
-    return factors
-
 # %% ../../nbs/sampler/06_columns.ipynb #30a968f1
 def update_items(sweep: Sweep) -> None:
     """Redraw all that belongs to the ordinal and categorical columns."""
     assert sweep.sums is not None
-    state, layout, rng = sweep.state, sweep.data.layout, sweep.rng
+    state, rng = sweep.state, sweep.rng
     items, settings = state.columns["items"], state.settings
     sums = sweep.sums.columns(items.where)
     reduced = without_effects(sums, settings.n_features)
     items.core.update(reduced, items.axis.values, items.precision, rng)
-    evidence = _evidence(items, reduced)
-    # The hidden variables are scaled only through what is still to be read from them.
-    factors = _scales(state, layout, evidence, reduced, rng)
-    state.link = state.link.scaled(factors[: layout.n_ordinal])
-    if state.groups:
-        state.groups.rescale(factors[: layout.n_ordinal])
-    evidence = replace(evidence, linear=evidence.linear * factors[:, None])
-    sums = replace(sums, cross=sums.cross * factors)
     conditions = items.axis.conditions(slice(None))
     if sweep.documents is not None and state.topics is not None:
         bits = items.axis.seen_by_prior
         conditions = conditions + update_topics(state.topics, sweep.documents, bits, rng)
-    _draw_features(items, evidence, conditions, settings, rng)
+    _draw_features(items, _evidence(items, reduced), conditions, settings, rng)
     items.effects = draw_effects(sums, items.slopes, items.precision, rng)
 
 

@@ -18,7 +18,7 @@ ALONE = {
     "styles": [of_link],
     "collapsed": EVERYTHING,
     "people": [of_people, of_cells],
-    "items": [of_link, of_cells, of_columns],
+    "items": [of_cells, of_columns],
     "measures": [of_cells, of_columns],
     "priors": [of_columns],
     "shift": [of_people, of_columns],
@@ -86,11 +86,7 @@ ERRORS = {
         "update_people",
         argument(1, lambda view: replace(view, from_design=0 * view.from_design)),
     ),
-    "items: a person too few in the scale": (
-        _columns,
-        "draw_item_scales",
-        argument(4, lambda n: n - 1),
-    ),
+    "items: effects blind to the slopes": (_columns, "draw_effects", argument(1, np.zeros_like)),
     "items: wording only favours": (_columns, "update_topics", result(lambda odds: odds.clip(0))),
     "measures: effects counted twice": (
         _columns,
