@@ -18,7 +18,7 @@ def test_the_example_runs(tmp_path, monkeypatch):
     monkeypatch.setattr(mm, "JointModel", partial(mm.JointModel, n_warmup=60, n_draws=20, thin=1))
     (code,) = re.findall(r"```python\n(.*?)```", TEXT, re.DOTALL)
     exec(code, names := {})
-    assert names["filled"].notna().all(axis=None) and len(names["scores"]) == 5 * 2800
+    assert names["filled"].notna().all(axis=None) and len(names["scores"]) == 2 * 2800
     assert (tmp_path / "report.html").exists()
 
 
