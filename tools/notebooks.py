@@ -92,7 +92,8 @@ def _describe(figure, printer, _):
     panels = []
     for ax in figure.axes:
         axes = " against ".join(filter(None, [ax.get_ylabel(), ax.get_xlabel()]))
-        series = ", ".join(ax.get_legend_handles_labels()[1])
+        legend = ax.get_legend()
+        series = legend and ", ".join(text.get_text() for text in legend.get_texts())
         panels.append(", ".join(filter(None, [ax.get_title(), axes, series and f"for {series}"])))
     words = "; ".join(dict.fromkeys(filter(None, [figure.get_suptitle(), *panels])))
     printer.text(f"{FIGURE}{words}")
