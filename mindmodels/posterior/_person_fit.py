@@ -107,13 +107,15 @@ def _scales(layout: Layout, seen: np.ndarray) -> list[np.ndarray]:
 
 # %% ../../nbs/posterior/32_person_fit.ipynb #1482b391
 def smaller_tail_p(invented: Floats, observed: Floats) -> Floats:
-    """Both are measures x people, and larger is odder."""
-    ordered, count = np.sort(invented), invented.shape[1]
+    """Both are measures x draws x people, and larger is odder."""
+    ordered, count = np.sort(invented.reshape(len(invented), -1)), invented[0].size
+    # Equal rows must tie, whatever the rounding in single precision.
+    observed = observed - 1e-4 * (1 + np.abs(observed))
 
     def oddest_rank(values: Floats) -> np.ndarray:
         return np.max([*map(np.searchsorted, ordered, values)], axis=0)
 
-    milder = np.searchsorted(np.sort(oddest_rank(invented)), oddest_rank(observed))
+    milder = sum(map(np.searchsorted, np.sort(oddest_rank(invented)), oddest_rank(observed)))
     return (1 + count - milder) / (1 + count)
 
 # %% ../../nbs/posterior/32_person_fit.ipynb #e02f81a8
@@ -125,11 +127,8 @@ def _of_pattern(
 ) -> Floats:
     seen, numbers = task
     scales = _scales(layout, seen)
-    both = np.array(
-        [judge.oddness(np.hstack([own, numbers]), seen, scales) for judge, own in panel]
-    )
-    invented, observed = np.split(both, [panel[0][1].shape[1]], axis=2)
-    return smaller_tail_p(np.hstack(list(invented)), observed.mean(axis=0))
+    both = [judge.oddness(np.hstack([own, numbers]), seen, scales) for judge, own in panel]
+    return smaller_tail_p(*np.split(np.stack(both, axis=1), [panel[0][1].shape[1]], axis=2))
 
 
 def p_values(

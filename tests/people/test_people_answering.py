@@ -98,14 +98,15 @@ def test_a_shared_model_judges_each_new_person_alone(people, model, tmp_path):
 
 
 @settings(max_examples=20)
-@given(st.integers(0, 2**32), st.integers(2, 50))
-def test_the_smaller_tail_against_counting(seed, n_values):
-    invented, observed = np.split(
-        np.random.default_rng(seed).integers(n_values, size=(2, 40)), [30], 1
-    )
+@given(st.integers(0, 2**32), st.integers(2, 50), st.integers(1, 4))
+def test_the_smaller_tail_against_counting(seed, n_values, n_draws):
+    values = np.random.default_rng(seed).integers(n_values, size=(2, n_draws, 40))
+    invented, observed = np.split(values, [30], axis=2)
 
     def tail(values):
-        return (invented[:, None] >= values[..., None]).sum(axis=2).min(axis=0)
+        return (invented.reshape(2, 1, 1, -1) >= values[..., None]).sum(axis=3).min(axis=0)
 
-    counts = (tail(invented) <= tail(observed)[:, None]).sum(axis=1)
-    np.testing.assert_allclose(smaller_tail_p(invented, observed), (1 + counts) / 31)
+    counts = (tail(invented)[:, None] <= tail(observed)[..., None]).sum(axis=(0, 2))
+    expected = (1 + counts) / (1 + 30 * n_draws)
+    np.testing.assert_allclose(smaller_tail_p(invented, observed), expected)
+    np.testing.assert_allclose(smaller_tail_p(invented, observed * (1 + 1e-6)), expected)

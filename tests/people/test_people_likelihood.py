@@ -185,3 +185,12 @@ def test_degenerate_tables(frame, columns):
     model = fitted(data, 3, n_warmup=30, n_draws=8)
     assert np.isfinite(model.score(data))
     assert model.person_fit()["flagged"].mean() < 0.1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_people_who_answer_alike_count_towards_each_others_p_value(seed):
+    choice = pd.Categorical(np.repeat(["rare", "usual", "common"], [200, 600, 1200]))
+    model = fitted(pd.DataFrame({"choice": choice}), 3, n_warmup=200, random_state=seed)
+    found = model.person_fit()["p_value"].groupby(choice)
+    assert (found.nunique() == 1).all()
+    np.testing.assert_allclose(found.mean()[["rare", "usual", "common"]], [0.1, 0.4, 1], atol=0.035)
