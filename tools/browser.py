@@ -37,5 +37,6 @@ def search(page, site, words):
     page.set_viewport_size({"width": max(WIDTHS), "height": 800})
     page.goto((site / "index.html").resolve().as_uri())
     page.fill(".aa-Input", words)
-    page.wait_for_selector(".search-result-link, .quarto-search-no-results", state="attached")
+    # The box can say "no results" while the index loads, so only a timeout means there are none.
+    page.wait_for_selector(".search-result-link", state="attached")
     return page.eval_on_selector_all(".search-result-link", "links => links.map(a => a.href)")
