@@ -54,7 +54,10 @@ website:
       - section: "1 to 3 as one model"
         contents:
           - {section: The sampler, contents: "sampler/*"}
+          - {section: "Groups", contents: "sampler/groups/*"}
           - {section: What the draws imply, contents: "posterior/*"}
+          - {section: A finished fit, contents: "fitted/*"}
+          - {section: Named scales, contents: "scales/*"}
           - {section: JointModel, contents: "joint/*"}
       - {section: "4. Multilabel decisions", contents: "multilabel/*"}
       - {section: "5. Information projection", contents: "projection/*"}
@@ -62,10 +65,13 @@ website:
       - {section: Analyses of a fit, contents: "analysis/*"}
       - section: Inside
         contents:
-          - {section: Numerics and storage, contents: "core/*"}
-          - {section: Studies and files, contents: "data/*"}
+          - {section: Numerics, contents: "core/*"}
+          - {section: Storage, contents: "storage/*"}
+          - {section: Studies, contents: "data/*"}
+          - {section: Readers, contents: "readers/*"}
           - {section: Example data, contents: "datasets/*"}
-          - {section: Plots and the report, contents: "viz/*"}
+          - {section: Plots, contents: "viz/*"}
+          - {section: The report, contents: "report/*"}
           - {section: Command line, contents: "cli/*"}
       - {section: Reference, contents: "reference/*"}
       - benchmarks.ipynb

@@ -25,7 +25,7 @@ from _results import report
 from _sweeps import questionnaire
 
 import mindmodels as mm
-from mindmodels.joint._fit import fit_of
+from mindmodels.joint._base import fit_of
 
 NAMES = ["bfi", "senate110", "binary test", "epi", "cnp", "sai", "sro", "spi"]
 ON_BFI = """

@@ -14,7 +14,7 @@ import numpy as np
 from _results import report
 
 import mindmodels as mm
-from mindmodels.joint._fit import fit_of
+from mindmodels.joint._base import fit_of
 
 N_BATCHES, BATCH = 40, 50_000
 
@@ -40,7 +40,11 @@ def measured(styles):
     model.fit(mm.datasets.load_bfi().answers).score(model.study_.data[:1])  # which compiles
     start = time.process_time()
     tree = model.to_datatree()
-    seconds, k = time.process_time() - start, (loo := arviz.loo(tree, pointwise=True)).pareto_k
+    seconds = time.process_time() - start
+    if arviz.__version__.startswith("0."):
+        tree = arviz.from_datatree(tree)
+    loo = arviz.loo(tree, pointwise=True)
+    k = loo.pareto_k
     row = {"styles": styles, "seconds": seconds, "k_over_0.5": int((k > 0.5).sum())}
     row |= {"k_over_0.7": int((k > 0.7).sum())}
     if styles:

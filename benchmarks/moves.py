@@ -26,7 +26,7 @@ from _sweeps import answers, effective_size, hidden_cells, log_loss
 
 import mindmodels as mm
 from mindmodels.analysis._held_out import hide_cells
-from mindmodels.joint._fit import fit_of
+from mindmodels.joint._base import fit_of
 from mindmodels.sampler import _link
 from mindmodels.sampler._sweep import STEPS
 

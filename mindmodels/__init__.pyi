@@ -16,12 +16,12 @@ from . import analysis as analysis
 from .analysis._compare import compare as compare
 from . import bmf as bmf
 from . import precision as precision
-from .data._codebook import write_codebook as write_codebook
-from .data._reading import read_study as read_study
+from .readers._codebook import write_codebook as write_codebook
+from .readers._reading import read_study as read_study
 from . import cca as cca
 from .cca._estimator import SparseCCA as SparseCCA
-from .core._storage import load as load
-from .data._delimited import write_csv as write_csv
+from .storage._files import load as load
+from .readers._delimited import write_csv as write_csv
 from .viz._graphml import write_graphml as write_graphml
 from .analysis._short_forms import short_form as short_form
 

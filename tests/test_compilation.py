@@ -84,7 +84,7 @@ def test_no_sum_depends_on_where_its_arrays_lie():
     kernels = {
         found
         for name, module in list(sys.modules.items())
-        if re.match(r"mindmodels\.\w+\._", name)
+        if re.match(r"mindmodels\.[\w.]+\._", name)
         for found in vars(module).values()
         if numba.extending.is_jitted(found) and found.targetoptions.get("fastmath") == FAST_SUMS
     }

@@ -2,9 +2,12 @@
 
 import ast
 import inspect
+import re
 import subprocess
 import sys
+from importlib.util import resolve_name
 
+import networkx as nx
 import pytest
 from sklearn.base import clone
 
@@ -14,8 +17,8 @@ from tools.notebooks import ROOT
 
 COMPONENTS = {"bmf", "precision", "ftm", "multilabel", "projection", "cca"}
 ORDER = (
-    "core data bmf precision ftm multilabel projection cca "
-    "sampler posterior joint analysis viz datasets cli"
+    "core storage data readers validation bmf precision ftm multilabel projection cca "
+    "sampler posterior fitted scales joint analysis viz report datasets cli"
 ).split()
 ESTIMATORS = [
     mm.JointModel,
@@ -28,47 +31,93 @@ ESTIMATORS = [
 ]
 
 
-def imports(node, inside=None):
-    """The folders that a module imports, each with the function that does so."""
+def module_name(path):
+    return ".".join(path.relative_to(ROOT / "mindmodels").with_suffix("").parts)
+
+
+MODULES = {module_name(path): path for path in sorted(ROOT.glob("mindmodels/*/**/_[a-z]*.py"))}
+
+
+def folder_of(module):
+    return module.partition(".")[0]
+
+
+def imports(module, node, inside=None):
+    """The package's modules that this one imports, each with the function that does so."""
     for child in ast.iter_child_nodes(node):
         if isinstance(child, ast.ImportFrom):
-            names = [f"{child.module or ''}.{alias.name}".strip(".") for alias in child.names]
-            names = [f"mindmodels.{name}" for name in names] if child.level == 2 else names
-        else:
-            names = [alias.name for alias in child.names] if isinstance(child, ast.Import) else []
-        for name in names:
-            if name.split(".")[0] == "mindmodels":
-                yield [*name.split("."), "cli"][1], inside  # the whole package counts as the last
-        yield from imports(child, child.name if isinstance(child, ast.FunctionDef) else inside)
+            package = f"mindmodels.{module}".rpartition(".")[0]
+            source = resolve_name("." * child.level + (child.module or ""), package)
+            names = [source, *(f"{source}.{alias.name}" for alias in child.names)]
+            names = [name.removeprefix("mindmodels.") for name in names]
+            yield from ((name, inside) for name in names if name in MODULES)
+        function = child.name if isinstance(child, ast.FunctionDef) else inside
+        yield from imports(module, child, function)
 
 
-def allowed(folder, other, inside):
+def edges():
+    """All imports but the one call downwards, from a `report` method to the report."""
+    return {
+        (module, other)
+        for module, path in MODULES.items()
+        for other, inside in imports(module, ast.parse(path.read_bytes()))
+        if (folder_of(other), inside) != ("report", "report")
+    }
+
+
+def allowed(folder, other):
     if {folder, other} <= COMPONENTS:
         return other == folder or (folder, other) == ("cca", "projection")
-    return ORDER.index(other) <= ORDER.index(folder) or (other, inside) == ("viz", "report")
+    return ORDER.index(other) <= ORDER.index(folder)
 
 
 def test_imports_point_up_the_list():
-    paths = sorted(ROOT.glob("mindmodels/*/*.py"))
-    found = {
-        (path.parent.name, *edge)
-        for path in paths
-        for edge in imports(ast.parse(path.read_bytes()))
-    }
-    assert {path.parent.name for path in paths} == set(ORDER)
-    assert {("cca", "projection", None), ("joint", "viz", "report")} <= found
+    found = {(folder_of(module), folder_of(other)) for module, other in edges()}
+    assert set(map(folder_of, MODULES)) == set(ORDER)
+    assert {("cca", "projection"), ("joint", "scales"), ("sampler", "bmf")} <= found
     assert not [edge for edge in found if not allowed(*edge)]
-    assert not allowed("bmf", "joint", None) and not allowed("ftm", "bmf", None)
+    assert not allowed("bmf", "joint") and not allowed("ftm", "bmf")
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    assert not list(nx.simple_cycles(nx.DiGraph(edges())))
+
+
+def test_the_map_lists_every_folder_in_order():
+    rows = re.findall(r"^\| (`.*?) \|", (ROOT / "CONTRIBUTING.md").read_text("utf-8"), re.MULTILINE)
+    assert re.findall(r"`(\w+)`", " ".join(rows)) == ORDER
+
+
+def texts_of(folders):
+    texts = {name: path.read_text("utf-8") for name, path in MODULES.items()}
+    return {name: text for name, text in texts.items() if folder_of(name) in folders}
 
 
 def test_the_sampler_and_the_posterior_speak_arrays():
-    paths = [*ROOT.glob("mindmodels/sampler/*.py"), *ROOT.glob("mindmodels/posterior/*.py")]
-    assert paths and not [path for path in paths if "pandas" in path.read_text("utf-8")]
+    texts = texts_of(["sampler", "posterior"])
+    assert texts and not [name for name, text in texts.items() if "pandas" in text]
 
 
 def test_only_joint_looks_inside_a_model():
-    paths = [path for path in ROOT.glob("mindmodels/*/*.py") if path.parent.name in ORDER[-4:]]
-    assert paths and not [path for path in paths if "model._" in path.read_text("utf-8")]
+    texts = texts_of(ORDER[ORDER.index("joint") + 1 :])
+    assert texts and not [name for name, text in texts.items() if "model._" in text]
+
+
+def test_no_statement_hides_several():
+    """An assignment expression, or one assignment of a tuple that runs over several lines."""
+
+    def is_packed(node):
+        if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Tuple):
+            return isinstance(node.value, ast.Tuple) and node.end_lineno > node.lineno
+        return isinstance(node, ast.NamedExpr)
+
+    found = [
+        f"{name}:{node.lineno}"
+        for name, path in MODULES.items()
+        for node in ast.walk(ast.parse(path.read_bytes()))
+        if is_packed(node)
+    ]
+    assert not found
 
 
 def test_importing_loads_nothing_heavy():

@@ -30,7 +30,7 @@ def test_modules_match_notebooks(tmp_path):
     shutil.copy(ROOT / "pyproject.toml", tmp_path)
     for path in modules(tmp_path):
         # Removed first, so that a module with no notebook shows up too.
-        if not path.endswith(("__init__.py", "core/_jit.py")):
+        if not path.endswith(("__init__.py", "core/_jit.py", "core/_public.py")):
             (tmp_path / path).unlink()
     subprocess.run([SCRIPTS / "nbdev-export"], cwd=tmp_path, check=True)
     assert modules(tmp_path) == modules(ROOT), "run `make export`"

@@ -19,7 +19,7 @@ from ..core._components import component_position
 from ..core._normal import Floats
 from ..data._described import described
 from ..joint._anchors import component_weights
-from ..joint._fit import fit_of
+from ..joint._base import fit_of
 from ..joint._model import JointModel
 from ..posterior._axes import adjustment, matrix_root, projections
 from ..posterior._intervals import central, tails

@@ -17,7 +17,7 @@ from ._short_forms import target_positions
 from ..core._normal import Floats
 from ..core._parallel import single_threaded_blas
 from ..joint._anchors import component_weights
-from ..joint._fit import fit_of
+from ..joint._base import fit_of
 from ..joint._model import JointModel
 from ..posterior._axes import component_draws, projections, standardised_weights
 from ..posterior._posterior import People, Posterior

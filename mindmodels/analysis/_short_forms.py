@@ -20,7 +20,7 @@ from ..core._normal import Floats
 from ..core._parallel import single_threaded_blas
 from ..data._described import described
 from ..joint._anchors import component_weights
-from ..joint._fit import fit_of
+from ..joint._base import fit_of
 from ..joint._model import JointModel
 from mindmodels.posterior._axes import (
     adjustment,

@@ -1,8 +1,5 @@
 """Probit binary matrix factorization."""
 
-import lazy_loader
+from mindmodels.core._public import public_names
 
-# The estimator runs the sampler, which imports this folder. So it lives in joint/.
-__getattr__, __dir__, __all__ = lazy_loader.attach(
-    "mindmodels.joint", submod_attrs={"_alone": ["ProbitBMF"]}
-)
+__getattr__, __dir__, __all__ = public_names(__file__)

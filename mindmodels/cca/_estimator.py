@@ -27,7 +27,6 @@ from ..core._components import component_names
 from ..core._display import Summarised
 from ..core._parallel import single_threaded_blas
 from ..core._random import RandomState, streams
-from ..core._storage import Storable
 from ..data._images import BrainMask, is_image
 from ..projection._averaging import doubling
 from ..projection._evidence import SMOOTHNESSES
@@ -35,6 +34,7 @@ from ..projection._forward import Budget, is_count
 from ..projection._inputs import check_smoothness, feature_graph, feature_labels
 from ..projection._restriction import Floats
 from ..projection._search import MAX_K
+from ..storage._files import Storable
 
 # %% ../../nbs/cca/06_estimator.ipynb #bf81fd80
 def per_view(value: Any, name: str, n_views: int, shareable: bool = False) -> list[Any]:
@@ -353,7 +353,7 @@ class SparseCCA(Storable, Summarised, TransformerMixin, BaseEstimator, auto_wrap
         ]
         return scores[0] if len(scores) == 1 else tuple(scores)
 
-    def fit_transform(
+    def fit_transform(  # type: ignore[override]
         self, X: Any, Y: Any = None, *, confounds: Any = None, groups: Any = None
     ) -> tuple[Any, ...]:
         """Fit, and return each view's scores.

@@ -38,13 +38,13 @@ from mindmodels.cli._results import (
     write_people,
 )
 from ..core._extras import require
-from ..data._delimited import guarded, write_csv
-from ..data._new_people import read_new_people
 from ..data._sampling import sampled
 from ..data._study import Study
 from ..datasets._files import known_study
-from ..joint._fit import fit_of
-from ..joint._keys import signed_key
+from ..joint._base import fit_of
+from ..readers._delimited import guarded, write_csv
+from ..readers._new_people import read_new_people
+from ..scales._keys import signed_key
 
 # %% ../../nbs/cli/02_commands.ipynb #a0a53ddb
 DESCRIPTION = ["columns.csv", "notes.csv"]
@@ -141,7 +141,7 @@ def _runs(arguments: Namespace, study: Study, checkpoint: Path) -> tuple[Any, An
 def _write_results(
     arguments: Namespace, study: Study, model: Any, held_out: Any, key: Any, title: str
 ) -> None:
-    from mindmodels.viz._report import write_report
+    from mindmodels.report._report import write_report
 
     folder, shown = arguments.out, given(arguments, COMPONENTS)
     if held_out:

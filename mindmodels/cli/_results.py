@@ -13,11 +13,11 @@ from typing import Any
 
 import pandas as pd
 
-from ..data._codebook import write_codebook
 from ..data._columns import listing
-from ..data._delimited import write_csv
 from ..data._described import described
 from ..data._study import Study
+from ..readers._codebook import write_codebook
+from ..readers._delimited import write_csv
 
 # %% ../../nbs/cli/01_results.ipynb #223412bd
 def check_folder(folder: Path, names: Iterable[str], force: bool, inputs: list[Path]) -> None:
@@ -55,7 +55,7 @@ def scores_of(model: Any, scales: Any, new: pd.DataFrame | None, **shown: Any) -
         return _side_by_side(scales.scores(new)["score"]).round(5)
     if not shown:
         return model.transform(new, adjusted=True).round(5)
-    from mindmodels.viz._findings import chosen_components
+    from mindmodels.report._findings import chosen_components
 
     options = chosen_components(model, **shown)
     return _side_by_side(model.scores(new, **options, adjusted=True)["score"]).round(5)

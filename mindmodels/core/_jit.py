@@ -19,6 +19,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # loop by where the arrays lie in memory, and the rounding differs from run to run.
 FAST_SUMS = {"reassoc", "contract"}
 
+_PACKAGE = Path(__file__).parents[1]
 _ALWAYS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 # The export leaves an import absolute if it runs over several lines.
 _IMPORT = re.compile(rb"^from (\.+|mindmodels\.)([\w.]+) import", re.MULTILINE)
@@ -29,7 +30,7 @@ def _sources(module: Path, found: dict[Path, bytes]) -> dict[Path, bytes]:
     if module not in found and module.is_file():
         found[module] = module.read_bytes()
         for start, name in _IMPORT.findall(found[module]):
-            folder = module.parents[len(start) - 1 if start.startswith(b".") else 1]
+            folder = module.parents[len(start) - 1] if start.startswith(b".") else _PACKAGE
             _sources(folder.joinpath(*name.decode().split(".")).with_suffix(".py"), found)
     return found
 

@@ -16,8 +16,8 @@ from typing import Any
 
 import pandas as pd
 
-from ..core._storage import written_whole
 from ..data._study import Study, StudyWarning
+from ..storage._files import written_whole
 
 # %% ../../nbs/datasets/00_files.ipynb #7c47353d
 ADDRESS = "https://raw.githubusercontent.com/{github_repo}/{commit}/{path}"

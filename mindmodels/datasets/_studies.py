@@ -15,8 +15,6 @@ import pandas as pd
 from sklearn.utils import Bunch
 
 from ..core._extras import require
-from ..data._formats import voteview
-from ..data._reading import read_study
 from ..data._study import StudyWarning
 from mindmodels.datasets._files import (
     converted,
@@ -33,6 +31,8 @@ from mindmodels.datasets._originals import (
     from_sro_demographics,
     from_sro_items,
 )
+from ..readers._formats import voteview
+from ..readers._reading import read_study
 
 # %% ../../nbs/datasets/01_studies.ipynb #3a82b43d
 _ACCURACY = {

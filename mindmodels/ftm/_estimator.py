@@ -21,7 +21,6 @@ from ..core._display import Summarised
 from ..core._jit import kernel
 from ..core._parallel import parallel_map, progress_bar
 from ..core._random import RandomState, streams
-from ..core._storage import Storable
 from ._model import topic_names
 from ._new_texts import place_documents
 from ._sampler import TopicState, start_topics, update_topics
@@ -35,6 +34,7 @@ from mindmodels.ftm._summary import (
     top_words,
 )
 from ._text import Documents, clean_texts, learn_vocabulary, make_documents
+from ..storage._files import Storable
 
 # %% ../../nbs/ftm/05_estimator.ipynb #9aa6d332
 _EXPECTED_TOPICS = 5.0
@@ -346,7 +346,7 @@ class FocusedTopicModel(Storable, Summarised, TransformerMixin, BaseEstimator):
             total[:, number] += shares
         return pd.DataFrame(total / len(self.draws_), texts.index, self.shares_.columns)
 
-    def fit_transform(
+    def fit_transform(  # type: ignore[override]
         self, X: Iterable[str | None], y: Any = None, *, questionnaires: Any = None
     ) -> pd.DataFrame:
         """Learn the topics, and return the shares found while fitting.

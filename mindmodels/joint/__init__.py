@@ -1,6 +1,5 @@
 """The joint model of answers, measures and wording."""
 
-import lazy_loader
+from mindmodels.core._public import public_names
 
-# The public names are listed in __init__.pyi, and each is imported on first use.
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, __dir__, __all__ = public_names(__file__)

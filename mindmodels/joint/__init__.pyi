@@ -4,5 +4,5 @@ from ._simulation import SimulatedStudy as SimulatedStudy
 from ._simulation import simulate_study as simulate_study
 from ._network import Network as Network
 from ._model import PitfallWarning as PitfallWarning
-from ._scales import Scales as Scales
-from ._keyed_fit import KeyWarning as KeyWarning
+from ..scales._scales import Scales as Scales
+from ..scales._keyed_fit import KeyWarning as KeyWarning

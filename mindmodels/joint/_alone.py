@@ -13,10 +13,10 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from ..core._random import RandomState
-from ..core._storage import Storable
 from ..data._study import Study
-from ._fit import New
+from ..fitted._fit import New
 from ._model import JointModel
+from ..storage._files import Storable
 
 # %% ../../nbs/joint/21_alone.ipynb #26267ffa
 class _Setting(Storable, BaseEstimator):

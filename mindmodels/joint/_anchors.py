@@ -15,8 +15,8 @@ from scipy.optimize import linear_sum_assignment
 
 from ..core._normal import Floats
 from ..data._study import Study
-from ._fit import Fit
-from ._from_study import latent_names
+from ..fitted._fit import Fit
+from ..fitted._from_study import latent_names
 from ..posterior._axes import component_draws, projections
 from ..posterior._components import reported_loadings, rotated
 

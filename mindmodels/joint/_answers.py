@@ -15,7 +15,8 @@ import pandas as pd
 
 from ..data._described import described, level_codes
 from ..data._encoding import decode
-from ._fit import Fit, Model, New, fit_of
+from ..fitted._fit import Fit, New
+from ._base import Model, fit_of
 from ..posterior import _predictions as predictions
 from ..posterior._intervals import tails
 

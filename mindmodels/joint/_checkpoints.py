@@ -17,7 +17,7 @@ from typing import Any
 
 from ..data._sampling import UNGROUPED, Sampling
 from ..data._study import Study
-from ._fit import Fit
+from ..fitted._fit import Fit
 from ..posterior._axes import Axes
 from ..posterior._posterior import Posterior
 from ..sampler._chains import Chain, run_chains

@@ -13,7 +13,8 @@ import numpy as np
 import pandas as pd
 
 from ..data._study import Study
-from ._fit import Fit, fit_of
+from ..fitted._fit import Fit
+from ._base import fit_of
 from ._model import JointModel
 from ._simulation import SimulatedStudy, simulate_study
 

@@ -19,16 +19,16 @@ import pandas as pd
 from ..bmf._real import choose_link
 from ..core._parallel import progress_bar, single_threaded_blas
 from ..core._random import seed_sequence, streams
-from ..core._storage import StrPath, load, without_code, write
 from ..data._encoding import covariate_standards, encode
 from ..data._guards import warn_of_pitfalls
 from ..data._sampling import UNGROUPED, Sampling, sampled, warn_of_sampling
 from ..data._study import Study
+from ..fitted._fit import Fit
+from ..fitted._from_study import documents_of, layout_of, table_of
 from ..ftm._sampler import start_topics
+from ._base import Model, SameModel, fit_of
 from ._checkpoints import Run, finished, same_study
 from ._convergence import ConvergenceWarning, convergence, disagreement, shortfall
-from ._fit import Fit, Model, fit_of
-from ._from_study import documents_of, layout_of, table_of
 from ._options import LENGTHS, checked_settings, first_plan, with_budget
 from ..posterior._axes import pointed_like, principal_axes_of
 from ..posterior._diagnostics import quick_traces, slow_traces
@@ -36,9 +36,10 @@ from ..posterior._intervals import FEWEST_DRAWS
 from ..posterior._posterior import Posterior
 from ..sampler._chains import Chain
 from ..sampler._draws import n_bytes, take_draw
-from ..sampler._group_start import fitted_blocks
 from ..sampler._start import start_state
 from ..sampler._table import Blocks, Table, common_patterns
+from ..sampler.groups._start import fitted_blocks
+from ..storage._files import StrPath, load, without_code, write
 
 # %% ../../nbs/joint/06_fitting.ipynb #304b664b
 def start(
@@ -126,8 +127,13 @@ def _keep_unfinished(model: Model, path: StrPath, run: Run) -> None:
 
 # %% ../../nbs/joint/06_fitting.ipynb #c3e0a23d
 def _finish(
-    model: Model, run: Run, table: Table, data: Blocks, checkpoint: StrPath | None, seconds: float
-) -> Model:
+    model: SameModel,
+    run: Run,
+    table: Table,
+    data: Blocks,
+    checkpoint: StrPath | None,
+    seconds: float,
+) -> SameModel:
     _check_budget(run, data, model.memory_budget)
     keep = None if checkpoint is None else partial(_keep_unfinished, model, checkpoint)
     done = sum(chain.n_sweeps for chain in run.chains)
@@ -199,7 +205,7 @@ def _taken_up(model: Model, run: Run, n_draws: int | None) -> tuple[Run, Table, 
 
 # %% ../../nbs/joint/06_fitting.ipynb #27831dc5
 def fit(
-    self: Model,
+    self: SameModel,
     study: Study | pd.DataFrame,
     y: None = None,
     *,
@@ -207,7 +213,7 @@ def fit(
     weights: Any = None,
     checkpoint: StrPath | None = None,
     checkpoint_seconds: float = 60,
-) -> Model:
+) -> SameModel:
     """Draw from the posterior: until the chains have converged, unless lengths were given.
 
     Parameters
@@ -255,7 +261,7 @@ def fit(
         return _finish(self, *begun, checkpoint, checkpoint_seconds)
 
 # %% ../../nbs/joint/06_fitting.ipynb #790d85eb
-def resume(self: Model, *, checkpoint: StrPath | None = None) -> Model:
+def resume(self: SameModel, *, checkpoint: StrPath | None = None) -> SameModel:
     """Finish a run that `mindmodels.load` has read from a checkpoint.
 
     Parameters
@@ -271,7 +277,7 @@ def resume(self: Model, *, checkpoint: StrPath | None = None) -> Model:
     return extend(self, 0, checkpoint=checkpoint)
 
 
-def extend(self: Model, n_draws: int, *, checkpoint: StrPath | None = None) -> Model:
+def extend(self: SameModel, n_draws: int, *, checkpoint: StrPath | None = None) -> SameModel:
     """Run the chains further.
 
     If the fit had given lengths, the result is that of a fit with the larger `n_draws`.

@@ -16,8 +16,9 @@ import pandas as pd
 
 from ..core._parallel import single_threaded_blas
 from ..data._described import described
-from ._fit import Fit, Model, fit_of
-from ._from_study import latent_items
+from ..fitted._fit import Fit
+from ..fitted._from_study import latent_items
+from ._base import Model, fit_of
 from ..posterior._graphs import column_graphs, has_own_graphs, people_graphs
 from ..precision._edges import probability_floor, probable_edges
 from ..precision._groups import ISOLATED, consensus_groups

@@ -9,11 +9,10 @@ __all__ = ['JointModel']
 from typing import Any
 
 import pandas as pd
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import TransformerMixin
 
 from ..core._display import Summarised
-from ..core._random import RandomState
-from ..core._storage import Storable
+from ..core._output import ChoosesOutput
 from ..data._guards import PitfallWarning as PitfallWarning
 from ..data._study import Study
 from mindmodels.joint import (
@@ -21,22 +20,21 @@ from mindmodels.joint import (
     _effects,
     _fitting,
     _graphs,
+    _named_scales,
     _network,
     _new_items,
     _people,
     _presenting,
-    _scales,
     _scikit_learn,
     _scores,
     _sharing,
     _structure,
     _topics,
 )
-from ._checkpoints import Run
-from ._fit import Fit, fit_of
+from ._base import Model, fit_of
 
 # %% ../../nbs/joint/20_model.ipynb #57f8a0c8
-class JointModel(Summarised, Storable, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class JointModel(Summarised, ChoosesOutput, TransformerMixin, Model, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """One Bayesian model of ordinal, categorical and real columns, with gaps.
 
     People, items and measures each have features, which meet through a low-rank core. Item wording
@@ -99,52 +97,6 @@ class JointModel(Summarised, Storable, TransformerMixin, BaseEstimator, auto_wra
         The `random_state` that repeats the fit, also if none was given.
     """
 
-    _fit: Fit
-    _unfinished: Run  # only in a model that was read from a checkpoint
-
-    def __init__(
-        self,
-        n_features: int = 50,
-        *,
-        features: str = "soft",
-        softness: float = 0.4,
-        prior: str = "communities",
-        core: str = "low_rank",
-        cut_points: str = "item",
-        real_link: str = "auto",
-        styles: bool = True,
-        use_wording: bool = True,
-        vectorizer: Any = None,
-        n_warmup: int | None = None,
-        n_draws: int | None = None,
-        thin: int | None = None,
-        max_sweeps: int = 10_000,
-        n_chains: int = 2,
-        memory_budget: float = 2000,
-        n_jobs: int | None = -1,
-        random_state: RandomState = None,
-        progress: bool = True,
-    ) -> None:
-        self.n_features = n_features
-        self.features = features
-        self.softness = softness
-        self.prior = prior
-        self.core = core
-        self.cut_points = cut_points
-        self.real_link = real_link
-        self.styles = styles
-        self.use_wording = use_wording
-        self.vectorizer = vectorizer
-        self.n_warmup = n_warmup
-        self.n_draws = n_draws
-        self.thin = thin
-        self.max_sweeps = max_sweeps
-        self.n_chains = n_chains
-        self.memory_budget = memory_budget
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.progress = progress
-
     fit = _fitting.fit
     resume = _fitting.resume
     extend = _fitting.extend
@@ -160,11 +112,11 @@ class JointModel(Summarised, Storable, TransformerMixin, BaseEstimator, auto_wra
     predict_from_wording = _new_items.predict_from_wording
 
     transform = _scores.transform
-    fit_transform = _scores.fit_transform
+    fit_transform = _scores.fit_transform  # type: ignore[assignment]
     scores = _scores.scores
     loadings = _scores.loadings
     component_correlations = _scores.component_correlations
-    scales = _scales.scales
+    scales = _named_scales.scales
     covariate_effects = _effects.covariate_effects
     explained_variance_ratio_ = property(_structure.explained_variance_ratio_)
     rank_spectrum = _structure.rank_spectrum
@@ -182,7 +134,6 @@ class JointModel(Summarised, Storable, TransformerMixin, BaseEstimator, auto_wra
     topic_summary_ = property(_topics.topic_summary_)
 
     score = _scikit_learn.score
-    set_output = _scikit_learn.set_output
     get_feature_names_out = _scikit_learn.get_feature_names_out
     n_features_in_ = property(_scikit_learn.n_features_in_)
     feature_names_in_ = property(_scikit_learn.feature_names_in_)
@@ -216,7 +167,4 @@ class JointModel(Summarised, Storable, TransformerMixin, BaseEstimator, auto_wra
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "_fit")
-
-    _is_summarised = __sklearn_is_fitted__
+    _is_summarised = Model.__sklearn_is_fitted__

@@ -16,8 +16,8 @@ import pandas as pd
 from ..core._normal import Floats
 from ..core._parallel import progress_bar, single_threaded_blas
 from ..data._described import described
+from ._base import Model, fit_of
 from ._convergence import LEAST_ESS, ConvergenceWarning
-from ._fit import Model, fit_of
 from ._graphs import labelled_graph
 from ..posterior._intervals import central, effective_size, tails
 from ..posterior._network import MOST_STEPS, partial_correlation_draws

@@ -17,8 +17,9 @@ import pandas as pd
 from ..data._columns import listing
 from ..data._described import described
 from ..data._study import Study
+from ..fitted._fit import New
 from ..ftm._text import clean_texts, make_documents
-from ._fit import Model, New, fit_of
+from ._base import Model, fit_of
 from ..posterior._new_items import mixed_probabilities, template_weights, topic_draws
 
 # %% ../../nbs/joint/17_new_items.ipynb #403cc7dd

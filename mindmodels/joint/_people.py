@@ -11,7 +11,8 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from ._fit import Model, New, fit_of, interval_table
+from ..fitted._fit import New, interval_table
+from ._base import Model, fit_of
 from ..posterior._intervals import tails
 from ..posterior._person_fit import p_values
 from ..posterior._posterior import People

@@ -8,12 +8,13 @@ __all__ = ['facts', 'watched_draws', 'to_datatree', 'report']
 # %% ../../nbs/joint/19_presenting.ipynb #4881fa97
 from typing import Any
 
-from ..core._storage import StrPath
 from ..data._described import described
+from . import _named_scales
+from ._base import Model, fit_of
 from ._convergence import disagreement
-from ._fit import Model, fit_of
 from ..posterior._diagnostics import quick_traces, slow_traces
 from ..posterior._likelihood import log_likelihoods
+from ..storage._files import StrPath
 
 # %% ../../nbs/joint/19_presenting.ipynb #e714501c
 def facts(self: Model) -> dict[str, str]:
@@ -70,11 +71,10 @@ def to_datatree(self: Model, *, log_likelihood: bool = True) -> Any:
         shows whether chains drift: it is the normal density of up to 100 people's normal scores,
         and cannot compare models. The *group* ``log_likelihood`` can. Its ``answers`` is the log
         probability of each person's row in each draw, with their own scores and styles integrated
-        out as in `score`, so `arviz.loo` leaves out one person at a time.
+        out as in `score`, so `arviz.loo` leaves out one person at a time. ArviZ 1 reads the
+        tree as it is; with ArviZ 0, convert it first by ``arviz.from_datatree(tree)``.
     """
     import xarray as xr
-
-    from mindmodels.joint._older_arviz import tree_of
 
     fit, groups = fit_of(self), {"posterior": watched_draws(self)}
     if log_likelihood:
@@ -85,7 +85,7 @@ def to_datatree(self: Model, *, log_likelihood: bool = True) -> Any:
         rows = ("chain", "draw", "person"), values.reshape(len(kept.chain), len(kept.draw), -1)
         places = {"chain": kept.chain, "draw": kept.draw, "person": labels}
         groups["log_likelihood"] = xr.Dataset({"answers": rows}, places)
-    return tree_of(groups)
+    return xr.DataTree.from_dict(groups)
 
 # %% ../../nbs/joint/19_presenting.ipynb #5446d963
 def report(
@@ -122,8 +122,8 @@ def report(
     rotation : {"varimax", "promax"} or None
         How to turn them, if there are several.
     """
-    from mindmodels.viz._report import write_report
+    from mindmodels.report._report import write_report
 
     fit_of(self).need_people("A report needs the fitted people and")
-    named = None if scales is None else self.scales(scales)
+    named = None if scales is None else _named_scales.scales(self, scales)
     write_report(self, path, held_out, title, named, n_components, rotation)

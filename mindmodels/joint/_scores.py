@@ -16,13 +16,14 @@ import pandas as pd
 
 from ..core._components import component_names
 from ..core._normal import Floats
+from ..core._output import as_chosen
 from ..data._columns import listing
 from ..data._guards import PitfallWarning
 from ..data._study import Study
+from ..fitted._fit import Fit, New, interval_table
+from ..fitted._from_study import latent_names
 from ._anchors import component_weights
-from ._fit import Fit, Model, New, fit_of, interval_table
-from ._from_study import latent_names
-from ._scikit_learn import as_chosen
+from ._base import Model, fit_of
 from ..posterior._axes import component_draws, covariate_shifts, projections
 from ..posterior._components import reported_loadings
 from ..posterior._intervals import central, tails

@@ -13,11 +13,12 @@ import numpy as np
 import pandas as pd
 
 from ..bmf._real import RankLink
-from ..core._storage import Storable, StrPath
 from ..data._described import described
 from ..data._study import Study
-from ._fit import Fit, Model, fit_of
+from ..fitted._fit import Fit
+from ._base import Model, fit_of
 from ..sampler._draws import Draw
+from ..storage._files import Storable, StrPath
 
 # %% ../../nbs/joint/08_sharing.ipynb #e5b74597
 def _emptied(study: Study) -> Study:

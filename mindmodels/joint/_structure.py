@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from ..core._components import component_names
-from ._fit import Model, fit_of
-from ._from_study import latent_names
+from ..fitted._from_study import latent_names
+from ._base import Model, fit_of
 from ..posterior._components import spectrum_draws
 from ..posterior._intervals import central
 

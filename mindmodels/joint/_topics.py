@@ -11,6 +11,8 @@ from typing import Any
 
 import pandas as pd
 
+from ..fitted._fit import Fit
+from ..fitted._from_study import latent_items
 from ..ftm._model import topic_names
 from mindmodels.ftm._summary import (
     TopicSummary,
@@ -20,8 +22,7 @@ from mindmodels.ftm._summary import (
     top_words,
 )
 from ..ftm._text import Documents
-from ._fit import Fit, Model, fit_of
-from ._from_study import latent_items
+from ._base import Model, fit_of
 from ..posterior._new_items import topic_draws
 
 # %% ../../nbs/joint/16_topics.ipynb #dedff85e

@@ -23,7 +23,6 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from ..core._display import Summarised
 from ..core._parallel import parallel_map
 from ..core._random import RandomState, seed_sequence
-from ..core._storage import Storable
 from ._actions import as_weights
 from ._metrics import Metric, as_metric, check_average
 from mindmodels.multilabel._scorers import (
@@ -36,6 +35,7 @@ from mindmodels.multilabel._scorers import (
 )
 from ._tables import MISSING, Array, Table, as_labels, same_rows
 from ._thresholds import best_threshold
+from ..storage._files import Storable
 
 # %% ../../nbs/multilabel/10_classifier.ipynb #0ba65690
 def read_target(y: Any) -> tuple[Table, Array | None]:

@@ -14,10 +14,10 @@ from ..bmf._ordinal import OrdinalLink
 from ..core._normal import Floats
 from ..core._row_streams import RowStreams
 from ..sampler._draws import Draw
-from ..sampler._group_scores import shift_evidence
 from ..sampler._people import View, cell_means, update_people
 from ..sampler._state import Axis
 from ..sampler._table import Block, Layout
+from ..sampler.groups._scores import shift_evidence
 
 # %% ../../nbs/posterior/13_new_rows.ipynb #34825331
 @dataclass

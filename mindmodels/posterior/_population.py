@@ -15,8 +15,8 @@ from scipy.linalg import solve_triangular
 from ..core._gaussian import draw_wishart
 from ..core._normal import Floats
 from ..sampler._draws import Draw
-from ..sampler._group_draws import Between
 from ..sampler._table import Table
+from ..sampler.groups._draws import Between
 
 # %% ../../nbs/posterior/14_population.ipynb #e473a657
 def variation(between: Between, loadings: Floats, columns: np.ndarray | None = None) -> Floats:

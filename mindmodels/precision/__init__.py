@@ -1,9 +1,5 @@
 """The sparse precision prior, and the comparison priors."""
 
-import lazy_loader
+from mindmodels.core._public import public_names
 
-# The estimator runs the sampler, which imports this folder. So it lives in joint/.
-__getattr__, __dir__, __all__ = lazy_loader.attach(
-    "mindmodels",
-    submod_attrs={"joint._alone": ["SparsePrecision"], "precision._simulate": ["simulate_groups"]},
-)
+__getattr__, __dir__, __all__ = public_names(__file__)

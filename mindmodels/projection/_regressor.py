@@ -22,7 +22,6 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from ..core._display import Summarised
 from ..core._parallel import parallel_map, single_threaded_blas
 from ..core._random import RandomState, streams
-from ..core._storage import Storable
 from ..data._images import BrainMask
 from ..data._matching import align
 from ._certainty import credible_interval, probability_of_any
@@ -40,6 +39,7 @@ from mindmodels.projection._inputs import (
 from ._restriction import Floats, Indices, symmetric_matrix
 from ._search import MAX_K
 from ._solution import Certainty, Path, Recipe, Sample, settle, solve
+from ..storage._files import Storable
 
 # %% ../../nbs/projection/13_regressor.ipynb #f8a56edb
 def _matched(X: Any, y: Any, groups: Any, confounds: Any) -> list[Any]:

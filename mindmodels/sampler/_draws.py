@@ -15,9 +15,9 @@ from ..core._normal import Floats
 from ..ftm._summary import TopicSnapshot, take_snapshot
 from ..precision._interface import FeaturePrior
 from ..precision._latent import FactorPrior
-from ._group_draws import Between, folded
 from ._state import ColumnSide, State, column_side
 from ._table import Blocks
+from .groups._draws import Between, folded
 
 # %% ../../nbs/sampler/14_draws.ipynb #4702610d
 _TWO_BYTES_UP_TO = 20_000  # numbers in a draw

@@ -22,10 +22,10 @@ from ..core._row_streams import RowStreams
 from ..core._single import Single, Singles
 from ..core._truncated import truncated_normal
 from ..precision._interface import Sums
-from ._nesting import Groups
 from ._state import Axis, ColumnSide, State, column_side
 from ._steps import Step, Sweep
 from ._table import Block, Blocks, Layout
+from .groups._nesting import Groups
 
 # %% ../../nbs/sampler/04_people.ipynb #353f6915
 @dataclass(frozen=True)

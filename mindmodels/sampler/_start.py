@@ -19,9 +19,9 @@ from ..core._normal import Floats
 from ..core._row_streams import RowStreams
 from ..precision._names import PRIORS
 from ._booklets import filled, stitched_loadings
-from ._group_start import add_groups
 from ._state import Axis, Columns, Settings, State, axis_slices
 from ._table import Block, Blocks, Table, covering_pattern
+from .groups._start import add_groups
 
 # %% ../../nbs/sampler/12_start.ipynb #fa230004
 _SAMPLE = 4000  # people are enough to find the components

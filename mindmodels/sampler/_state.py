@@ -23,8 +23,8 @@ from ..core._row_streams import RowStreams
 from ..ftm._sampler import TopicState
 from ..precision._interface import FeaturePrior, Features
 from ..precision._names import PRIORS
-from ._nesting import Groups
 from ._table import Layout, Table
+from .groups._nesting import Groups
 
 # %% ../../nbs/sampler/02_state.ipynb #dc159860
 @dataclass(frozen=True)

@@ -16,9 +16,9 @@ from ..bmf._regression import RegressionSums
 from ..core._row_streams import RowStreams
 from ..core._single import Singles
 from ..ftm._text import Documents
-from ._nesting import Groups, Nesting
 from ._state import State
 from ._table import Block, Blocks
+from .groups._nesting import Groups, Nesting
 
 # %% ../../nbs/sampler/03_steps.ipynb #bacb8bd7
 Map = Callable[..., Iterable[Any]]  # Python's `map`, or a thread pool's

@@ -9,13 +9,13 @@ __all__ = ['STEPS', 'run_steps']
 from ._collapsed import COLLAPSED
 from ._columns import ITEMS, MEASURES, PRIORS
 from ._expansion import BASIS, SHIFT
-from ._group_columns import GROUP_COLUMNS
-from ._group_scores import GROUP_SCORES
-from ._group_styles import GROUP_STYLES
 from ._hamiltonian import HAMILTONIAN_ITEMS, HAMILTONIAN_PEOPLE
 from ._link import CUT_POINTS, STYLES
 from ._people import PEOPLE
 from ._steps import Sweep
+from .groups._columns import GROUP_COLUMNS
+from .groups._scores import GROUP_SCORES
+from .groups._styles import GROUP_STYLES
 
 # %% ../../nbs/sampler/10_sweep.ipynb #158b19ba
 STEPS = {

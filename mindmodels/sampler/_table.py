@@ -14,7 +14,7 @@ import numpy as np
 
 from ..bmf._ordinal import Levels
 from ..core._normal import Floats
-from ._nesting import Nesting
+from .groups._nesting import Nesting
 
 # %% ../../nbs/sampler/01_table.ipynb #43633a1a
 @dataclass(frozen=True)

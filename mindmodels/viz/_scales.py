@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ..joint._scales import Scales
+from ..scales._scales import Scales
 from ._intervals import plot_intervals
 
 # %% ../../nbs/viz/10_scales.ipynb #53e8ab9d

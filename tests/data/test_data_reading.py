@@ -9,7 +9,7 @@ from pandas.testing import assert_frame_equal
 
 from mindmodels import read_study, write_codebook
 from mindmodels.data import StudyWarning
-from mindmodels.data._delimited import write_csv
+from mindmodels.readers._delimited import write_csv
 
 pytestmark = pytest.mark.filterwarnings("ignore::mindmodels.data.StudyWarning")
 

@@ -9,7 +9,7 @@ import pytest
 
 import mindmodels as mm
 from mindmodels.cli._main import main
-from mindmodels.joint._fit import fit_of
+from mindmodels.joint._base import fit_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::mindmodels.joint.ConvergenceWarning")
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 import mindmodels as mm
 from mindmodels.data._encoding import encode
-from mindmodels.data._new_people import read_new_people
 from mindmodels.data._sampling import sampled
+from mindmodels.readers._new_people import read_new_people
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -6,7 +6,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import mindmodels as mm
-from mindmodels.joint._fit import fit_of
+from mindmodels.joint._base import fit_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

@@ -12,7 +12,7 @@ from sklearn.exceptions import NotFittedError
 
 import mindmodels as mm
 from mindmodels.joint import simulate_study
-from mindmodels.joint._fit import fit_of
+from mindmodels.joint._base import fit_of
 from mindmodels.sampler import _chains, _hamiltonian
 from mindmodels.sampler._draws import n_bytes
 

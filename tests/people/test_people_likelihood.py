@@ -17,7 +17,7 @@ from scipy.special import expit
 import mindmodels as mm
 from mindmodels.core._row_streams import RowStreams
 from mindmodels.joint import _presenting
-from mindmodels.joint._fit import fit_of
+from mindmodels.joint._base import fit_of
 from mindmodels.posterior._likelihood import log_likelihoods
 
 # Nothing here needs chains that have converged.
@@ -45,6 +45,10 @@ def model(frame):
 @pytest.fixture(scope="module")
 def tree(model):
     return model.to_datatree()
+
+
+def for_arviz(tree):
+    return arviz.from_datatree(tree) if arviz.__version__.startswith("0.") else tree
 
 
 def test_the_probabilities_of_all_possible_rows_add_to_one(model):
@@ -138,7 +142,7 @@ def test_the_tree(model, tree, frame):
 
 
 def test_loo_predicts_the_score_of_people_who_were_left_out(tree, frame):
-    loo = arviz.loo(tree, pointwise=True)
+    loo = arviz.loo(for_arviz(tree), pointwise=True)
     by_person = loo["loo_i"] if isinstance(loo, pd.Series) else loo.elpd_i  # ArviZ 0 and 1
     assert (loo.pareto_k < 0.7).mean() > 0.93
     left_out = fitted(frame[50:]).score(frame[:50])
@@ -147,10 +151,13 @@ def test_loo_predicts_the_score_of_people_who_were_left_out(tree, frame):
 
 def test_compare_prefers_enough_features(tree, frame):
     trees = {"one": fitted(frame, 1, n_draws=100).to_datatree(), "eight": tree}
+    trees = {name: for_arviz(one) for name, one in trees.items()}
     assert list(arviz.compare(trees).index) == ["eight", "one"]
 
 
 def test_summaries_and_plots(tree):
+    tree = for_arviz(tree)
+    assert len(arviz.summary(tree)) > 100
     names = ["log_likelihood", "noise"]
     assert len(arviz.summary(tree, var_names=names)) == 2
     for plot in arviz.plot_trace, arviz.plot_rank:

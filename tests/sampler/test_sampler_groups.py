@@ -11,11 +11,11 @@ from tiny_model import Case, of_cells, of_columns, of_link, size
 
 from mindmodels.core._geweke import largest_z
 from mindmodels.sampler import _group_scores, _group_styles, _trees
-from mindmodels.sampler._group_start import add_groups, fitted_blocks
 from mindmodels.sampler._people import hidden_of, pattern_views
 from mindmodels.sampler._state import column_side
 from mindmodels.sampler._sweep import STEPS, run_steps
 from mindmodels.sampler._table import into_blocks
+from mindmodels.sampler.groups._start import add_groups, fitted_blocks
 
 # Two sites of unequal people. The second person has a row in each pattern of gaps.
 GROUPS = np.c_[[0, 0, 0, 0, 1, 1, 1, 1], [2, 3, 3, 4, 5, 5, 5, 6]]

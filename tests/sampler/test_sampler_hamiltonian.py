@@ -10,7 +10,7 @@ from scipy import stats
 import mindmodels as mm
 from mindmodels.bmf._hamiltonian import log_likelihoods, slopes
 from mindmodels.bmf._ordinal import OrdinalLink
-from mindmodels.joint._fit import fit_of
+from mindmodels.joint._base import fit_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::mindmodels.joint.ConvergenceWarning")
 

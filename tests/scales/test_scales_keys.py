@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import mindmodels as mm
 from mindmodels.datasets._files import known_study
-from mindmodels.joint._keys import signed_key
+from mindmodels.scales._keys import signed_key
 
 ITEMS = ["calm", "tense", "upset", "chat", "party", "shy"]
 FRAME = pd.DataFrame(np.eye(6, dtype=int), columns=ITEMS).assign(

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mindmodels as mm
-from mindmodels.posterior._confirmatory import project
+from mindmodels.scales._confirmatory import project
 
 # These fits are too short to be declared converged, and are judged against the truth instead.
 pytestmark = pytest.mark.filterwarnings("ignore::mindmodels.joint.ConvergenceWarning")

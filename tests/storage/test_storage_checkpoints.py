@@ -12,12 +12,12 @@ from sklearn.exceptions import NotFittedError
 from write_format_1 import QUIET, study
 
 import mindmodels as mm
-from mindmodels.core._values import Packer
 from mindmodels.joint import _options
-from mindmodels.joint._fit import fit_of
+from mindmodels.joint._base import fit_of
 from mindmodels.sampler import _chains, _plan
 from mindmodels.sampler._draws import n_bytes
 from mindmodels.sampler._plan import Plan
+from mindmodels.storage._values import Packer
 
 pytestmark = pytest.mark.filterwarnings("ignore::mindmodels.joint.ConvergenceWarning")
 

@@ -19,8 +19,8 @@ from sklearn.model_selection import KFold
 from write_format_1 import FOLDER, NAMES, QUIET, TEXTS, answer, arrays, fit, study
 
 import mindmodels as mm
-from mindmodels.core._storage import read, write
-from mindmodels.core._stored_types import STORED_TYPES, stored_class, stored_name
+from mindmodels.storage._files import read, write
+from mindmodels.storage._stored_types import STORED_TYPES, stored_class, stored_name
 
 pytestmark = pytest.mark.filterwarnings("ignore::mindmodels.joint.ConvergenceWarning")
 

@@ -4,8 +4,8 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from mindmodels.viz._drawings import draw
-from mindmodels.viz._report import _template
+from mindmodels.report._drawings import draw
+from mindmodels.report._report import _template
 from tools import browser
 
 NAMES = ["A{}", "q_{:04}", "education{}", "不安{}", "self_regulation_survey.{}"]

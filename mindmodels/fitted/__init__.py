@@ -1,0 +1,1 @@
+"""The frozen fit, which every result reads."""

@@ -1,0 +1,1 @@
+"""From a researcher's files to a `Study`."""

@@ -1,0 +1,1 @@
+"""Named scales: keys, the projection onto them, and `Scales`."""

@@ -1,0 +1,1 @@
+"""Files, stored types and migrations."""
