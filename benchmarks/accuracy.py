@@ -24,7 +24,8 @@ def held_out_cells(name):
     baseline = cell_scores(baseline_forecast(train, None, list(hidden), False), hidden, train)
     row = {"data": name, "fraction": 0.4 if name == "senate110" else 0.2}
     row |= held_out_scores(model, train, hidden) | {"baseline_log_loss": baseline["log_loss"]}
-    print(row := row | {"converged": model.converged_, "seconds": seconds}, flush=True)
+    row = row | {"converged": model.converged_, "seconds": seconds}
+    print(row, flush=True)
     return row
 
 

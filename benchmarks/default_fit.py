@@ -70,7 +70,8 @@ def two_seeds(name):
     for axis in axes:
         shared = len(one[axis] & other[axis]) / max(len(one[axis] | other[axis]), 1)
         graph = {"graph": axis, "edges": len(one[axis]), "shared": shared}
-        print(row := {"data": name, **pd.DataFrame(rows).agg(worst), **graph}, flush=True)
+        row = {"data": name, **pd.DataFrame(rows).agg(worst), **graph}
+        print(row, flush=True)
         yield row
 
 

@@ -75,7 +75,8 @@ if __name__ == "__main__":
         sys.exit()
     tables = {"as installed": measure_in_new_process([])}
     found = np.show_config(mode="dicts")["SIMD Extensions"].get("found", [])
-    if avx512 := [name for name in found if name.startswith(("AVX512", "X86_V4"))]:
+    avx512 = [name for name in found if name.startswith(("AVX512", "X86_V4"))]
+    if avx512:
         tables["without AVX-512"] = measure_in_new_process(avx512)
     table = pd.concat(tables, names=["NumPy"]).reset_index(0).round(3)
     print(table.to_string(index=False))

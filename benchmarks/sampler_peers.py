@@ -85,10 +85,8 @@ def nuts(levels, cells):
     sampler = MCMC(kernel, num_warmup=150, num_samples=1, progress_bar=False)
     sampler.warmup(jax.random.key(0))
     step = jax.jit(lambda state: kernel.sample(state, (), {}))
-    state, read = (
-        jax.block_until_ready(step(sampler.post_warmup_state)),
-        kernel.postprocess_fn((), {}),
-    )
+    state = jax.block_until_ready(step(sampler.post_warmup_state))
+    read = kernel.postprocess_fn((), {})
     start, states = time.process_time(), []
     for _ in range(200):
         state = jax.block_until_ready(step(state))

@@ -36,6 +36,11 @@ def test_code_is_compiled_once_and_again_when_a_callee_changes(copy):
     assert said.count("is compiling") == 1
     assert run(copy, copy / "cache") == (value, "")
 
+    elsewhere = shutil.copytree(
+        copy / "mindmodels", copy / "other/mindmodels", copy_function=shutil.copy
+    )
+    assert run(elsewhere.parent, copy / "cache") == (value, "")
+
     callee = copy / "mindmodels/core/_elementary.py"
     callee.write_text(callee.read_text().replace("* power_of_two", "* power_of_two * 2"))
     assert run(copy, copy / "cache")[0] == pytest.approx(2 * value)

@@ -6,7 +6,8 @@ from tools import notebooks
 
 if __name__ == "__main__":
     for name in notebooks.names():
-        cells = notebooks.code_cells(notebook := notebooks.read(name))
+        notebook = notebooks.read(name)
+        cells = notebooks.code_cells(notebook)
         if not notebooks.keeps_outputs(name) and any(c.outputs or c.execution_count for c in cells):
             for cell in cells:
                 cell.outputs, cell.execution_count = [], None

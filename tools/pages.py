@@ -70,7 +70,8 @@ def _shown(cell, shown):
     elif names and ("export" in told or ("exports" in told and code.count("\n") > _LONG)):
         summary = "Code: " + ", ".join(f"`{name}`" for name in names)
         options |= {"code-fold": True, "code-summary": summary}
-    if (texts := _alt_texts(cell, told.get("fig-alt"))) and all(texts):
+    texts = _alt_texts(cell, told.get("fig-alt"))
+    if texts and all(texts):
         options["fig-alt"] = texts
     cell.source = "".join(f"#| {key}: {json.dumps(v)}\n" for key, v in options.items()) + code
     return cell if code else None

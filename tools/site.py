@@ -56,7 +56,8 @@ def main(quarto):
     shutil.rmtree(SITE, ignore_errors=True)
     shutil.move(STAGE / "_site", SITE)
     finish.site(SITE)
-    if problems := [*problems, *links.faults(SITE), *faults_in_a_browser()]:
+    problems = [*problems, *links.faults(SITE), *faults_in_a_browser()]
+    if problems:
         sys.exit("\n".join(problems))
     print(f"Open {SITE / 'index.html'}")
 

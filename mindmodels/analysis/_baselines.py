@@ -32,7 +32,8 @@ def modelled(study: Study) -> pd.DataFrame:
 
 def truth_of(study: Study, names: Sequence[Hashable]) -> Forecast:
     """The answers in these columns."""
-    truth, levels = {}, study.columns["levels"].to_dict()
+    truth = {}
+    levels = study.columns["levels"].to_dict()
     for name in names:
         if levels[name] is None:
             truth[name] = real_values(study.data[name])
@@ -46,12 +47,14 @@ def model_forecast(
     model: JointModel, new: pd.DataFrame | None, names: Sequence[Hashable]
 ) -> Forecast:
     """A fitted model's forecast of these columns."""
-    levels, forecast = modelled(model.study_)["levels"].to_dict(), Forecast()
+    levels = modelled(model.study_)["levels"].to_dict()
+    forecast = Forecast()
     if any(levels[name] is not None for name in names):
         sizes = {name: len(own) for name, own in levels.items() if own is not None}
         shares = np.hsplit(model.predict_proba(new).to_numpy(), np.cumsum([*sizes.values()])[:-1])
         forecast.update(zip(sizes, shares, strict=True))
-    if real := [name for name in names if levels[name] is None]:
+    real = [name for name in names if levels[name] is None]
+    if real:
         means = model.predict_mean(new)
         forecast.update({name: means[name].to_numpy() for name in real})
     return {name: forecast[name] for name in names}
@@ -61,7 +64,8 @@ _IMAGINARY = 0.5
 
 
 def _level_regression(x: Floats, y: Floats, contrasts: Floats, new_x: Floats) -> Floats:
-    n_levels, chosen = contrasts.shape[1], y.astype(int)
+    n_levels = contrasts.shape[1]
+    chosen = y.astype(int)
     counts = np.bincount(chosen, minlength=n_levels) + _IMAGINARY
     if not x.size:
         return np.tile(counts / counts.sum(), (len(new_x), 1))
@@ -74,7 +78,8 @@ def _level_regression(x: Floats, y: Floats, contrasts: Floats, new_x: Floats) ->
         return parameters[:n_levels] + rows @ slopes @ contrasts
 
     def loss(parameters: Floats) -> tuple[float, Floats]:
-        log_shares, slopes = log_softmax(logits(parameters, x), axis=1), parameters[n_levels:]
+        log_shares = log_softmax(logits(parameters, x), axis=1)
+        slopes = parameters[n_levels:]
         excess = np.exp(log_shares) * answers.sum(axis=1, keepdims=True) - answers
         gradient = np.r_[excess.sum(axis=0), (x.T @ excess @ contrasts.T).ravel() + slopes]
         return slopes @ slopes / 2 - (answers * log_shares).sum(), gradient
@@ -87,20 +92,22 @@ def baseline_forecast(
     train: Study, new: pd.DataFrame | None, names: Sequence[Hashable], use_covariates: bool
 ) -> Forecast:
     """The forecast from each column's own distribution, or from the covariates too."""
-    x, new_x = (
-        np.empty((len(train.data), 0)),
-        np.empty((len(train.data if new is None else new), 0)),
-    )
+    x = np.empty((len(train.data), 0))
+    new_x = np.empty((len(train.data if new is None else new), 0))
     if use_covariates:
-        x, new_x = encode(train).covariates, encode(train, new).covariates
-    forecast, kinds, levels = {}, train.columns["type"].to_dict(), train.columns["levels"].to_dict()
+        x = encode(train).covariates
+        new_x = encode(train, new).covariates
+    forecast = {}
+    kinds = train.columns["type"].to_dict()
+    levels = train.columns["levels"].to_dict()
     for name, y in truth_of(train, names).items():
         seen = ~np.isnan(y)
         if kinds[name] != "real":
             size = len(levels[name])
             contrasts = np.linspace(0, 1, size)[None] if kinds[name] == "ordinal" else np.eye(size)
             forecast[name] = _level_regression(x[seen], y[seen], contrasts, new_x)
-        elif x[seen].size and (sd := y[seen].std()):
+        elif x[seen].size and y[seen].std():
+            sd = y[seen].std()
             forecast[name] = sd * BayesianRidge().fit(x[seen], y[seen] / sd).predict(new_x)
         else:
             forecast[name] = np.full(len(new_x), y[seen].mean() if seen.any() else np.nan)
@@ -126,7 +133,8 @@ def supervised_forecast(
     """A regressor's forecast of real columns, or a classifier's of items."""
     predictors = train.select(columns=~train.data.columns.isin(names))
     raw = [pd.DataFrame(_predictor_matrix(predictors, rows)) for rows in (None, new)]
-    centre, spread = raw[0].mean(), raw[0].std().replace(0, np.nan)
+    centre = raw[0].mean()
+    spread = raw[0].std().replace(0, np.nan)
     x, new_x = (((part - centre) / spread).fillna(0).to_numpy() for part in raw)
     forecast = {}
     for name, y in truth_of(train, names).items():

@@ -53,7 +53,8 @@ def _rivals(models: Any, study: Study, options: dict[str, Any]) -> dict[str, Any
         if not isinstance(models, Iterable) or not all(isinstance(name, str) for name in models):
             raise TypeError("models takes names of presets, or a dictionary {name: model}.")
         models = {name: name for name in models}
-    if taken := {"baseline", "covariates"} & set(models):
+    taken = {"baseline", "covariates"} & set(models)
+    if taken:
         raise ValueError(f"The names {sorted(taken)} are kept for the baselines.")
     rivals = {
         name: preset(model, **options) if isinstance(model, str) else model
@@ -84,13 +85,14 @@ def _run(
     sampling: Sampling,
 ) -> list[tuple[Any, ...]]:
     name, model, fraction, repeat, seed = task
-    rng, new, converged = np.random.default_rng(seed), None, np.nan
+    rng = np.random.default_rng(seed)
+    new = None
+    converged = np.nan
     if targets is None:
         train, hidden = hide_cells(study, fraction, rng)
     else:
-        train, new, hidden = hide_people(
-            study, targets, rows_out := held_out_rows(groups, fraction, rng)
-        )
+        rows_out = held_out_rows(groups, fraction, rng)
+        train, new, hidden = hide_people(study, targets, rows_out)
         sampling = sampling.take(~rows_out)
     if model is None:
         forecast = baseline_forecast(train, new, list(hidden), name == "covariates")
@@ -98,7 +100,8 @@ def _run(
         fitted = (
             seeded(model, rng).set_params(n_jobs=1, progress=False).fit(train, **sampling.keywords)
         )
-        forecast, converged = model_forecast(fitted, new, list(hidden)), float(fitted.converged_)
+        forecast = model_forecast(fitted, new, list(hidden))
+        converged = float(fitted.converged_)
     else:
         forecast = supervised_forecast(seeded(model, rng), train, new, list(hidden))
     if targets is None:
@@ -234,7 +237,8 @@ def compare(
         )
     columns = ["model", "fraction", "repeat", "target", "metric", "value", "converged"]
     runs = pd.DataFrame([row for rows in results for row in rows], columns=columns)
-    if doubtful := runs["model"][runs["converged"] == 0].unique().tolist():
+    doubtful = runs["model"][runs["converged"] == 0].unique().tolist()
+    if doubtful:
         message = f"Some fits of {doubtful} did not converge. Give no lengths, or raise max_sweeps."
         warnings.warn(message, ConvergenceWarning, stacklevel=2)
     runs = _with_gains(runs, baselines_of(study)[-1])

@@ -75,8 +75,10 @@ def cell_scores(forecast: Forecast, hidden: Forecast, train: Study) -> dict[str,
         if guess.ndim == 2:
             cells["log_loss"].append(surprise(guess, y))
             cells["accuracy"].append(guess.argmax(axis=1) == y)
-        elif (sd := pd.Series(truth_of(train, [name])[name]).std()) > 0:
-            cells["measure_rmse"].append(((guess - y) / sd) ** 2)
+        else:
+            sd = pd.Series(truth_of(train, [name])[name]).std()
+            if sd > 0:
+                cells["measure_rmse"].append(((guess - y) / sd) ** 2)
         if name in codes:
             cells["rmse"].append((guess @ codes[name] - codes[name][y.astype(int)]) ** 2)
     return {
@@ -91,7 +93,8 @@ def calibration_table(forecast: Forecast, hidden: Forecast, n_bins: int = 10) ->
     sums = np.zeros((3, n_bins))
     for name, answers in hidden.items():
         seen = ~np.isnan(answers)
-        if (shares := forecast[name][seen]).ndim == 2:
+        shares = forecast[name][seen]
+        if shares.ndim == 2:
             came_true = answers[seen, None] == np.arange(shares.shape[1])
             bins = np.minimum(shares.ravel() * n_bins, n_bins - 1).astype(int)
             sums += [
@@ -137,7 +140,8 @@ def held_out_rows(groups: np.ndarray, fraction: float, rng: np.random.Generator)
 
 def seeded(estimator: Any, rng: np.random.Generator) -> Any:
     """An unfitted copy, in which any seed that was left open is drawn from `rng`."""
-    seed, options = int(rng.integers(2**31)), estimator.get_params()
+    seed = int(rng.integers(2**31))
+    options = estimator.get_params()
     unset = [key for key in options if key.endswith("random_state") and options[key] is None]
     return clone(estimator).set_params(**dict.fromkeys(unset, seed))
 
@@ -184,14 +188,14 @@ def hold_out_cells(
     study, sampling = sampled(study, groups, weights)
     rng = np.random.default_rng(seed_sequence(random_state))
     train, hidden = hide_cells(study, fraction, rng)
-    new, names = None, list(hidden)
-    if whole_groups and (numbers := sampling.numbers()) is not None:
+    new = None
+    names = list(hidden)
+    numbers = sampling.numbers()
+    if whole_groups and numbers is not None:
         is_out = held_out_rows(numbers[:, 0], fraction, rng)
-        new, train, sampling = (
-            train.data[is_out],
-            train.select(rows=~is_out),
-            sampling.take(~is_out),
-        )
+        new = train.data[is_out]
+        train = train.select(rows=~is_out)
+        sampling = sampling.take(~is_out)
         hidden = {name: y[is_out] for name, y in hidden.items()}
     fitted = seeded(model or JointModel(), rng)
     fitted.fit(train, checkpoint=checkpoint, **sampling.keywords)

@@ -24,27 +24,33 @@ from ..data._study import Study
 def _column_names(given: Any, role: str, study: Study) -> list[Hashable]:
     several = isinstance(given, Iterable) and not isinstance(given, str)
     names = list(dict.fromkeys(given if several else [given]))
-    if unknown := [name for name in names if name not in study.columns.index]:
+    unknown = [name for name in names if name not in study.columns.index]
+    if unknown:
         raise ValueError(f"{role} names columns that the study lacks: {listing(unknown)}.")
     return names
 
 
 def narrowed(study: Study, targets: Any, predictors: Any) -> tuple[Study, list[Hashable]]:
     """The study with only its targets, predictors and covariates; and the targets' names."""
-    names, columns = _column_names(targets, "targets", study), study.columns.index
+    names = _column_names(targets, "targets", study)
+    columns = study.columns.index
     kinds = study.columns["type"]
     if not names:
         raise ValueError("targets is empty. Name a column, or give None to hold out cells.")
-    if others := [name for name in names if name not in modelled(study).index]:
+    others = [name for name in names if name not in modelled(study).index]
+    if others:
         raise ValueError(f"Targets cannot be covariates or ignored: {listing(others)}.")
-    if flat := [name for name in names if study.data[name].nunique() < 2]:
+    flat = [name for name in names if study.data[name].nunique() < 2]
+    if flat:
         raise ValueError(f"These targets do not vary: {listing(flat)}.")
     kept = kinds != "ignore"
     if predictors is not None:
         chosen = _column_names(predictors, "predictors", study)
-        if both := [name for name in chosen if name in names]:
+        both = [name for name in chosen if name in names]
+        if both:
             raise ValueError(f"A column cannot be both target and predictor: {listing(both)}.")
-        if ignored := [name for name in chosen if not kept[name]]:
+        ignored = [name for name in chosen if not kept[name]]
+        if ignored:
             raise ValueError(f"The study ignores these predictors: {listing(ignored)}.")
         kept = (kinds == "covariate") | columns.isin([*names, *chosen])
     if kept.sum() == len(names):
@@ -66,14 +72,17 @@ def hide_people(
     study: Study, targets: list[Hashable], is_hidden: np.ndarray
 ) -> tuple[Study, pd.DataFrame, Forecast]:
     """The people to fit; the others without their targets; and those targets."""
-    train, test = study.select(rows=~is_hidden), study.select(rows=is_hidden)
-    if unseen := [name for name in targets if not train.data[name].count()]:
+    train = study.select(rows=~is_hidden)
+    test = study.select(rows=is_hidden)
+    unseen = [name for name in targets if not train.data[name].count()]
+    if unseen:
         raise ValueError(f"A split leaves nobody to learn these targets from: {listing(unseen)}.")
     return train, test.data.drop(columns=targets), truth_of(test, targets)
 
 # %% ../../nbs/analysis/03_held_out_people.ipynb #31bd194b
 def _scores_of(guess: Floats, y: Floats, codes: Floats | None) -> dict[str, float]:
-    scores, varies = {}, np.ptp(y) > 0
+    scores = {}
+    varies = np.ptp(y) > 0
     if guess.ndim == 1:
         if varies:
             scores["r2"] = r2_score(y, guess)
@@ -92,9 +101,11 @@ def target_scores(
     forecast: Forecast, hidden: Forecast, train: Study
 ) -> list[tuple[Hashable, str, float]]:
     """Rows of target, metric and value."""
-    rows, codes = [], ordinal_codes(train)
+    rows = []
+    codes = ordinal_codes(train)
     for name, y in hidden.items():
-        if (seen := ~np.isnan(y)).any():
+        seen = ~np.isnan(y)
+        if seen.any():
             scores = _scores_of(forecast[name][seen], y[seen], codes.get(name))
             rows += [(name, metric, float(value)) for metric, value in scores.items()]
     return rows

@@ -41,7 +41,8 @@ def information_curves(
 
 
 def _in_draw(draw: Draw, onto: Floats, items: np.ndarray, scores: Floats) -> tuple[Floats, Floats]:
-    root, weights = matrix_root(adjustment(draw)[1]), draw.side.weights[items]
+    root = matrix_root(adjustment(draw)[1])
+    weights = draw.side.weights[items]
     a, e = weights[:, : draw.side.rank] @ root, root @ onto
     e = e / max(float(np.linalg.norm(e)), 1e-12)
     return information_curves(weights @ draw.mean, a, e, draw.side.link.take(items), scores)
@@ -73,7 +74,8 @@ def item_positions(model: JointModel, items: Sequence[Hashable] | None) -> pd.Se
     positions = pd.Series(np.arange(len(names)), names)
     if items is not None:
         wanted = list(dict.fromkeys([items] if isinstance(items, str) else items))
-        if unknown := [name for name in wanted if name not in names]:
+        unknown = [name for name in wanted if name not in names]
+        if unknown:
             raise ValueError(
                 f"items takes ordinal columns of the study, and {unknown[:5]} are not."
             )
@@ -117,16 +119,20 @@ def information(
     tails(level)
     if rotation is not None and n_components is None:
         raise ValueError("A rotation needs n_components.")
-    weights = component_weights(fit := fit_of(model), n_components, rotation, anchor)
+    fit = fit_of(model)
+    weights = component_weights(fit, n_components, rotation, anchor)
     weights = weights[:, [component_position(component, weights.shape[1])]]
     grid = np.linspace(-3, 3, 25) if scores is None else np.ravel(scores).astype(float)
     if not grid.size or not np.isfinite(grid).all():
         raise ValueError("scores must be finite numbers.")
-    draws, maps = (strangers := fit.posterior.of_strangers()).draws, projections(strangers, weights)
+    strangers = fit.posterior.of_strangers()
+    draws = strangers.draws
+    maps = projections(strangers, weights)
     some = range(0, len(draws), -(-len(draws) // _MOST_DRAWS))
     curves = [_in_draw(draws[d], maps[d][:, 0], positions.to_numpy(), grid) for d in some]
     alone, together = map(np.array, zip(*curves, strict=True))
-    index, mean = pd.Index(grid, name="score"), together.mean(axis=0)
+    index = pd.Index(grid, name="score")
+    mean = together.mean(axis=0)
     lower, upper = central(together, level)
     test = {"information": mean, "lower": lower, "upper": upper, "reliability": mean / (1 + mean)}
     return Information(

@@ -74,12 +74,11 @@ def network_difference(first: Network, second: Network, *, level: float = 0.95) 
         `upper`; and `differs`, true where even the simultaneous band leaves out zero.
     """
     names = first.nodes.index
-    if unshared := list(names.symmetric_difference(second.nodes.index, sort=False)):
+    unshared = list(names.symmetric_difference(second.nodes.index, sort=False))
+    if unshared:
         raise ValueError(f"The networks must have the same columns; only one has {unshared[:5]}.")
-    n_draws, places = (
-        min(len(first.draws), len(second.draws)),
-        second.nodes.index.get_indexer(names),
-    )
+    n_draws = min(len(first.draws), len(second.draws))
+    places = second.nodes.index.get_indexer(names)
     if n_draws < 2:
         raise ValueError("A difference needs at least two draws of each network.")
     pairs = squareform(squareform(np.arange(first.draws.shape[1]))[np.ix_(places, places)])
@@ -90,6 +89,7 @@ def network_difference(first: Network, second: Network, *, level: float = 0.95) 
     table = summarise(differences, "difference", level).set_axis(first.edges.index)
     table.insert(0, "first", ours.mean(axis=0, dtype=float))
     table.insert(1, "second", theirs.mean(axis=0, dtype=float))
-    mean, sd = differences.mean(axis=0), differences.std(axis=0) + 1e-12
+    mean = differences.mean(axis=0)
+    sd = differences.std(axis=0) + 1e-12
     table["differs"] = stands_out(differences, level)
     return table.iloc[np.argsort(-np.abs(mean) / sd)]

@@ -93,7 +93,8 @@ def next_question(
         raise TypeError(f"answers takes one person, as a dict or a Series; got {type(answers)}.")
     if rotation is not None and n_components is None:
         raise ValueError("A rotation needs n_components.")
-    axes = component_weights(fit := fit_of(model), n_components, rotation)
+    fit = fit_of(model)
+    axes = component_weights(fit, n_components, rotation)
     wanted = target_positions(model, targets, axes.shape[1])
     unasked = {positions.index[0]: None}  # so that the table has a column even with no answers
     person, _ = fit.table(pd.DataFrame([unasked | dict(answers)]))

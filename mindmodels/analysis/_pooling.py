@@ -31,7 +31,8 @@ def _collected(fits: list[Any]) -> tuple[pd.DataFrame, pd.DataFrame]:
         raise TypeError("Each fit needs `params` and `bse`, like what statsmodels' .fit() returns.")
     estimates = pd.concat([_by_term(fit.params) for fit in fits], axis=1)
     errors = pd.concat([_by_term(fit.bse) for fit in fits], axis=1).reindex(estimates.index)
-    if len(lacking := estimates.index[~np.isfinite(estimates + errors).all(axis=1)]):
+    lacking = estimates.index[~np.isfinite(estimates + errors).all(axis=1)]
+    if len(lacking):
         raise ValueError(
             f"Some fits have no estimate or standard error for {lacking[:5].tolist()}. A rare "
             "level may be absent from some imputations, or a fit may have failed."
@@ -57,12 +58,16 @@ def pool(fits: Iterable[Any], *, level: float = 0.95) -> pd.DataFrame:
         ``p_value``, and ``missing_information``, the share of it that the gaps cost. Use at least
         as many imputations as the largest such share in per cent.
     """
-    fits, quantile = list(fits), tails(level)[1]
+    fits = list(fits)
+    quantile = tails(level)[1]
     estimates, errors = _collected(fits)
-    m, complete = len(fits), min(_complete_df(fit) for fit in fits)
+    m = len(fits)
+    complete = min(_complete_df(fit) for fit in fits)
     between = (1 + 1 / m) * estimates.var(axis=1)
     total = (errors**2).mean(axis=1) + between
-    share, mean, se = between / total, estimates.mean(axis=1), total**0.5
+    share = between / total
+    mean = estimates.mean(axis=1)
+    se = total**0.5
     df = 1 / (share**2 / (m - 1) + (1 + 2 / (complete + 1)) / complete / (1 - share))
     margin = stats.t.ppf(quantile, df) * se
     table = {"estimate": mean, "se": se, "lower": mean - margin, "upper": mean + margin, "df": df}
@@ -100,12 +105,14 @@ def long_format(imputations: Iterable[pd.DataFrame], study: Study | pd.DataFrame
     tables, index = [original, *imputations], original.index
     if len(tables) < 2 or not all(isinstance(table, pd.DataFrame) for table in tables):
         raise TypeError("Give a list of completed tables, and then the study that they came from.")
-    if taken := {".imp", ".id"} & set(original):
+    taken = {".imp", ".id"} & set(original)
+    if taken:
         raise ValueError(f"The column names {sorted(taken)} are kept for mice. Rename them.")
     for table in tables[1:]:
         if set(table) != set(original) or not table.index.equals(index):
             raise ValueError("Every imputation must have the original's rows and columns.")
-        if differing := [name for name in original if _overwrites(table[name], original[name])]:
+        differing = [name for name in original if _overwrites(table[name], original[name])]
+        if differing:
             raise ValueError(
                 f"An imputation differs from observed values in {differing[:5]}. If the table has "
                 "codes for missing answers, give the Study in its place."

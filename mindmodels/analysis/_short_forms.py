@@ -46,7 +46,8 @@ def target_positions(
     model: JointModel, targets: Sequence[Hashable] | None, n_components: int
 ) -> np.ndarray:
     """Where the targets lie among the latent columns, followed by the components."""
-    study, layout = model.study_, fit_of(model).posterior.layout
+    study = model.study_
+    layout = fit_of(model).posterior.layout
     if targets is None:
         return np.arange(layout.n_items or layout.n_real)
     places: dict[Hashable, Sequence[int]] = {
@@ -56,7 +57,8 @@ def target_positions(
     for number, name in enumerate(described(study, "ordinal", "categorical", "real").index):
         places[name] = np.flatnonzero(layout.owners == number).tolist()
     names = list(dict.fromkeys([targets] if isinstance(targets, str) else targets))
-    if not names or (unknown := [name for name in names if name not in places]):
+    unknown = [name for name in names if name not in places]
+    if not names or unknown:
         raise ValueError(
             "targets takes modelled columns, or components such as 'component_1'; "
             f"got {unknown[:5] if names else names}."
@@ -68,8 +70,10 @@ def _correlations(
     model: JointModel, items: np.ndarray, targets: np.ndarray, axes: Floats
 ) -> Floats:
     """Of the items' answers with themselves and then the targets."""
-    posterior, others = fit_of(model).posterior, np.r_[items, targets]
-    total, rho = np.zeros((len(items), len(others))), np.ones(len(axes) + axes.shape[1])
+    posterior = fit_of(model).posterior
+    others = np.r_[items, targets]
+    total = np.zeros((len(items), len(others)))
+    rho = np.ones(len(axes) + axes.shape[1])
     for draw, onto in zip(posterior.draws, projections(posterior, axes), strict=True):
         loadings = np.vstack([standardised_loadings(draw, posterior.layout), onto.T])
         loadings = loadings @ matrix_root(adjustment(draw)[1])

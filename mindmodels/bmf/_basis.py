@@ -33,7 +33,8 @@ def _compose(
         recipe, row = np.zeros(n_features), gram[k].copy()  # the steps so far, and T'(new T_k)
         for other in range(n_features):
             if other != k:
-                linear, precision = pull[turn, other] - row[other], gram[other, other] + own
+                linear = pull[turn, other] - row[other]
+                precision = gram[other, other] + own
                 for c in range(rank):
                     linear += partner[other, c] * partner[k, c]
                 recipe[other] = linear / precision + normals[turn, other] / math.sqrt(precision)
@@ -43,7 +44,8 @@ def _compose(
                     row[j] += recipe[other] * gram[other, j]
         recipe[k], square, towards = 1.0, 0.0, 0.0
         for j in range(n_features):
-            square, towards = square + recipe[j] * row[j], towards + recipe[j] * pull[turn, j]
+            square = square + recipe[j] * row[j]
+            towards = towards + recipe[j] * pull[turn, j]
         log_g = normals[turn, k] * 1.2 / math.sqrt(n_rows + rank)
         g = math.exp(log_g)
         gain = (n_rows - rank) * log_g + (g - 1) * towards
@@ -82,10 +84,8 @@ def draw_basis(
     rng: np.random.Generator,
 ) -> tuple[Floats, Floats]:
     """The chosen columns of A, and the new partner."""
-    partner, noise = (
-        partner.copy(),
-        (rng.standard_normal(pull.shape), rng.standard_exponential(len(pull))),
-    )
+    partner = partner.copy()
+    noise = (rng.standard_normal(pull.shape), rng.standard_exponential(len(pull)))
     recipes = _compose(gram / softness**2, pull / softness**2, partner, chosen, n_rows, *noise)
     return recipes[chosen].T, partner
 
@@ -95,7 +95,8 @@ def change_basis(
 ) -> Floats:
     """Move `features` in place, and return the partner that goes with them."""
     chosen = choose_features(len(partner), rng)
-    gram, pull = features.T @ features, base[:, chosen].T @ features
+    gram = features.T @ features
+    pull = base[:, chosen].T @ features
     mixture, partner = draw_basis(gram, pull, partner, chosen, len(features), softness, rng)
     features[:, chosen] = features @ mixture
     return partner

@@ -22,9 +22,11 @@ _GRID = np.linspace(-5, 6, 32)
 @kernel(fastmath={"contract", "reassoc"})
 def add_categorical_probabilities(means: Floats, sizes: np.ndarray, out: Floats) -> None:
     """Add each level's probability to `out`. Both arrays are levels of all items x people."""
-    first, all_below = 0, np.empty(_GRID.size)
+    first = 0
+    all_below = np.empty(_GRID.size)
     for size in sizes:
-        hazards, weights = np.empty((size, _GRID.size)), np.empty(size)
+        hazards = np.empty((size, _GRID.size))
+        weights = np.empty(size)
         for i in range(means.shape[1]):
             largest, total = -np.inf, 0.0
             for h in range(size):

@@ -40,7 +40,8 @@ class Core:
     @classmethod
     def draw(cls, unit: float, n_features: int, rank: int, rng: np.random.Generator) -> Self:
         """A draw from the prior."""
-        U, ones = np.eye(n_features), np.ones(n_features)
+        U = np.eye(n_features)
+        ones = np.ones(n_features)
         V = rng.standard_normal(U.shape) if cls.learns_v else U
         return cls(unit, U, V, rng.normal(0, unit) * ones, ones)
 
@@ -58,14 +59,19 @@ class Core:
     ) -> None:
         """Redraw the core in place, given the columns' features R and precisions alpha."""
         weighted = features * precision[:, None]
-        G, S, J = reduced.gram, features.T @ weighted, reduced.cross @ weighted
+        G = reduced.gram
+        S = features.T @ weighted
+        J = reduced.cross @ weighted
         if self.learns_u:
             right = self.loading_map
             self.U = draw_matrix(G, right.T @ S @ right, J @ right, rng)
-        people_gram, left, weights = self.U.T @ G @ self.U, J.T @ self.U, self.weights
+        people_gram = self.U.T @ G @ self.U
+        left = J.T @ self.U
+        weights = self.weights
         if self.learns_v:
             self.V = draw_matrix(S, people_gram * np.outer(weights, weights), left * weights, rng)
-        prior, linear = self._weights_prior(), (left * self.V).sum(axis=0)
+        prior = self._weights_prior()
+        linear = (left * self.V).sum(axis=0)
         gram = people_gram * (self.V.T @ S @ self.V)
         self.weights = prior @ draw_vector(prior.T @ gram @ prior, linear @ prior, rng)
 
@@ -88,11 +94,13 @@ def _shrink(
     exponentials: Floats,
     gammas: Floats,
 ) -> None:
-    rank, tau = len(deltas), 1.0
+    rank = len(deltas)
+    tau = 1.0
     standardised = np.empty(rank)  # tau lambda^2
     for c in range(rank):
         tau *= deltas[c]
-        square, ab = tau * weights[c] ** 2, factors[0, c] * factors[1, c]
+        square = tau * weights[c] ** 2
+        ab = factors[0, c] * factors[1, c]
         if square * (1 - 1 / ab**2) / 2 - math.log(ab) < -exponentials[c]:
             ab = factors[0, c] = factors[1, c] = 1.0
         standardised[c] = square / ab**2
@@ -133,7 +141,9 @@ class LowRankCore(Core):
         exponentials = rng.standard_exponential((rank,))
         _shrink(self.weights / self.unit, self.deltas, factors, exponentials, gammas)
         a, b = factors
-        self.U, self.V, self.weights = self.U * a, self.V * b, self.weights / (a * b)
+        self.U = self.U * a
+        self.V = self.V * b
+        self.weights = self.weights / (a * b)
 
 
 CORES: dict[str, type[Core]] = {"low_rank": LowRankCore, "free": Core, "sparse": SparseCore}

@@ -61,8 +61,10 @@ def item_sums(
 ) -> Floats:
     """For each item, the products of its `item_terms` with each other, above a row of the n_k."""
     use_wide_vectors()
-    (n_items, n), size = levels.shape, 2 + min(cuts.shape[1] - 3, MOST_MOVED)
-    sums, own = np.zeros((n_items, size + 1, size)), np.empty((cuts.shape[1], n), np.float32)
+    n_items, n = levels.shape
+    size = 2 + min(cuts.shape[1] - 3, MOST_MOVED)
+    sums = np.zeros((n_items, size + 1, size))
+    own = np.empty((cuts.shape[1], n), np.float32)
     for j in range(n_items):
         if cuts[j, 2] == np.inf:
             continue
@@ -76,7 +78,8 @@ def item_sums(
                     total += terms[a, i] * terms[b, i]
                 sums[j, a, b] = sums[j, b, a] = total
         for row, k in enumerate(moved):
-            total, level = ZERO, np.int16(k + 1)
+            total = ZERO
+            level = np.int16(k + 1)
             for i in range(n):
                 total += ONE if levels[j, i] == level else ZERO
             sums[j, size, 2 + row] = total
@@ -121,20 +124,25 @@ def _move_items(
     normals: Floats,
     exponentials: Floats,
 ) -> Floats:
-    changes, most = np.zeros(len(widths)), sums.shape[2] - 2
-    gram, cross, pull = np.empty((most, most)), np.empty(most), np.empty(most)
-    slide, rise, precision = np.empty(most), np.empty(most), np.eye(most)
+    changes = np.zeros(len(widths))
+    most = sums.shape[2] - 2
+    gram = np.empty((most, most))
+    cross = np.empty(most)
+    pull = np.empty(most)
+    slide = np.empty(most)
+    rise = np.empty(most)
+    precision = np.eye(most)
     for j in range(len(widths)):
-        n_cuts, own, slides = (
-            1 + int(np.count_nonzero(widths[j])),
-            sums[j],
-            intercepts[j] == intercepts[j],
-        )
-        moved, standing = moved_levels(n_cuts, turn), intercepts[j] if slides else 0.0
+        n_cuts = 1 + int(np.count_nonzero(widths[j]))
+        own = sums[j]
+        slides = intercepts[j] == intercepts[j]
+        moved = moved_levels(n_cuts, turn)
+        standing = intercepts[j] if slides else 0.0
         for a, k in enumerate(moved):
             below = share_below_middle(k, n_cuts) * widths[j, k]
             slide[a] = -own[0, 2 + a] / (own[0, 0] + 1e-9) if slides else below
-            rise[a], pull[a] = below - slide[a], math.log(widths[j, k]) - LOG_WIDTH_MEAN
+            rise[a] = below - slide[a]
+            pull[a] = math.log(widths[j, k]) - LOG_WIDTH_MEAN
             cross[a] = own[1, 2 + a] + slide[a] * own[1, 0] + rise[a] * standing / intercept_sd**2
             for b in range(a + 1):
                 slid = slide[a] * (own[0, 2 + b] + slide[b] * own[0, 0]) + slide[b] * own[0, 2 + a]
@@ -160,12 +168,11 @@ def move_cut_points(
     rng: np.random.Generator,
 ) -> tuple[OrdinalLink, Floats]:
     """The new link, and what to add to the intercepts. The hidden variables are then stale."""
-    members, widths = np.bincount(scales), link.widths.copy()
+    members = np.bincount(scales)
+    widths = link.widths.copy()
     if len(members) < len(scales):
-        leaders, pooled = (
-            np.unique(scales, return_index=True)[1],
-            np.zeros_like(sums[: len(members)]),
-        )
+        leaders = np.unique(scales, return_index=True)[1]
+        pooled = np.zeros_like(sums[: len(members)])
         np.add.at(pooled, scales, sums)
         sums, widths = pooled, widths[leaders]
         intercepts = np.where(members == 1, intercepts[leaders], np.nan)

@@ -49,7 +49,8 @@ def _add_product(matrix: Singles, tile: Singles, out: Singles) -> None:
     for row in range(matrix.shape[0]):
         for k in range(0, matrix.shape[1], 2):  # two at a time halves the traffic through `out`
             other = min(k + 1, matrix.shape[1] - 1)
-            a, b = matrix[row, k], matrix[row, other] if other > k else ZERO
+            a = matrix[row, k]
+            b = matrix[row, other] if other > k else ZERO
             for i in range(out.shape[1]):
                 out[row, i] += a * tile[k, i] + b * tile[other, i]
 
@@ -103,24 +104,34 @@ def _draw_rows(
     counter: int,
 ) -> Floats:
     use_wide_vectors()
-    n_rows, (K, rank), has_bits = len(linear), axes.shape, bits.shape[1] > 0
-    base, work = np.zeros((K, _TILE), np.float32), np.zeros((K, _TILE), np.float32)
-    rho, g = np.zeros((rank, _TILE), np.float32), np.zeros((rank, _TILE), np.float32)
-    out, variance, keys = np.empty((n_rows, K)), np.ones_like(g), np.zeros(_TILE, np.uint64)
+    n_rows = len(linear)
+    K, rank = axes.shape
+    has_bits = bits.shape[1] > 0
+    base = np.zeros((K, _TILE), np.float32)
+    work = np.zeros((K, _TILE), np.float32)
+    rho = np.zeros((rank, _TILE), np.float32)
+    g = np.zeros((rank, _TILE), np.float32)
+    out = np.empty((n_rows, K))
+    variance = np.ones_like(g)
+    keys = np.zeros(_TILE, np.uint64)
     for first in range(0, n_rows, _TILE):
         count = min(_TILE, n_rows - first)
         for i in range(count):
-            row, own = np.uint64(first + i), prior[min(first + i, len(prior) - 1)]
+            row = np.uint64(first + i)
+            own = prior[min(first + i, len(prior) - 1)]
             keys[i] = all_keys[row]
             for k in range(K):
-                base[k, i], work[k, i] = bits[row, k] - 0.5 if has_bits else own[k], own[k]
+                base[k, i] = bits[row, k] - 0.5 if has_bits else own[k]
+                work[k, i] = own[k]
         rho[:] = 0
         _add_product(axes.T, base, rho)
         for i in range(count):
-            row, own = np.uint64(first + i), gains[min(first + i, len(gains) - 1)]
+            row = np.uint64(first + i)
+            own = gains[min(first + i, len(gains) - 1)]
             for c in range(rank):
                 variance[c, i] = shrink = 1 / (1 + s * s * own[c])
-                rho[c, i], g[c, i] = shrink * (linear[row, c] - own[c] * rho[c, i]), shrink * own[c]
+                rho[c, i] = shrink * (linear[row, c] - own[c] * rho[c, i])
+                g[c, i] = shrink * own[c]
         if has_bits:
             _flip(base, work, axes, g, rho, keys, counter)
         if s:

@@ -20,8 +20,11 @@ from ..core._single import HALF, ZERO, Single, Singles, cdf32, exp32
 def log_likelihoods(bounds: Singles, means: Floats) -> Floats:
     """Each cell's log likelihood, from the link's bounds; zero for a gap."""
     use_wide_vectors()
-    out, lower, upper = np.empty(means.shape), bounds[0].ravel(), bounds[1].ravel()
-    mu, cells = means.ravel(), out.ravel()
+    out = np.empty(means.shape)
+    lower = bounds[0].ravel()
+    upper = bounds[1].ravel()
+    mu = means.ravel()
+    cells = out.ravel()
     is_two_sided = False
     for cell in range(mu.size):
         cells[cell] = cdf(min(upper[cell] - mu[cell], mu[cell] - lower[cell]))
@@ -41,7 +44,8 @@ def _slope(a: Single, b: Single) -> Single:
     moved = max(Single(-10) - min(b, -a), ZERO)
     high = min(b, -a) + moved
     low = min(min(a, -b) + moved, high - Single(0.005))
-    near, far = min(abs(high), Single(12)), min(abs(low), Single(12))
+    near = min(abs(high), Single(12))
+    far = min(abs(low), Single(12))
     drop = exp32(-HALF * near * near) - exp32(-HALF * far * far)
     size = drop / (_ROOT_2_PI * (cdf32(high) - cdf32(low))) + moved
     return size if a > -b else -size
@@ -60,8 +64,12 @@ def _one_sided_slope(a: Single, b: Single) -> Single:
 def slopes(bounds: Singles, means: Singles) -> Singles:
     """Each cell's derivative of its log likelihood by its mean; zero for a gap."""
     use_wide_vectors()
-    out, lower, upper = np.empty_like(means), bounds[0].ravel(), bounds[1].ravel()
-    mu, cells, is_two_sided = means.ravel(), out.ravel(), False
+    out = np.empty_like(means)
+    lower = bounds[0].ravel()
+    upper = bounds[1].ravel()
+    mu = means.ravel()
+    cells = out.ravel()
+    is_two_sided = False
     for cell in range(mu.size):
         is_two_sided |= upper[cell] - lower[cell] < np.inf
     if is_two_sided:
@@ -90,8 +98,10 @@ def hamiltonian_step(
     def energy(position: Floats, momentum: Floats) -> Floats:
         return (position**2 + momentum**2 / mass).sum(axis=1) / 2 - log_likelihood(position)
 
-    position, momentum = theta, np.sqrt(mass) * rng.standard_normal(theta.shape)
-    start, kick = energy(position, momentum), _STEP / 2 * (gradient(position) - position)
+    position = theta
+    momentum = np.sqrt(mass) * rng.standard_normal(theta.shape)
+    start = energy(position, momentum)
+    kick = _STEP / 2 * (gradient(position) - position)
     for _ in range(n_steps):
         momentum = momentum + kick
         position = position + _STEP * momentum / mass

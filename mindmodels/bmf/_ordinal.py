@@ -55,7 +55,8 @@ def own_cuts(cuts: Floats, slot: int, factors: Singles, out: Floats) -> int:
 def _probabilities(means: Floats, cuts: Floats, slots: np.ndarray, factors: Singles) -> Floats:
     use_wide_vectors()
     n, row = means.shape[1], 0
-    out, own = np.ones(((cuts < np.inf).sum(), n)), np.empty((cuts.shape[1], n))
+    out = np.ones(((cuts < np.inf).sum(), n))
+    own = np.empty((cuts.shape[1], n))
     for j in range(len(cuts)):
         count = own_cuts(cuts[j], slots[j], factors, own)
         for h in range(count):
@@ -70,7 +71,8 @@ def _probabilities(means: Floats, cuts: Floats, slots: np.ndarray, factors: Sing
 
 @kernel()
 def _levels(latent: Floats, cuts: Floats, slots: np.ndarray, factors: Singles) -> Levels:
-    levels, own = np.zeros(latent.shape, np.int16), np.empty((cuts.shape[1], latent.shape[1]))
+    levels = np.zeros(latent.shape, np.int16)
+    own = np.empty((cuts.shape[1], latent.shape[1]))
     for j in range(len(cuts)):
         for h in range(own_cuts(cuts[j], slots[j], factors, own)):
             for i in range(latent.shape[1]):
@@ -83,7 +85,8 @@ def _item_bounds(levels: Levels, own: Singles, count: int, lower: Singles, upper
     for i in range(levels.size):
         lower[i], upper[i] = -np.inf, np.inf
     for h in range(count):
-        above, below = np.int16(h + 1), np.int16(h)
+        above = np.int16(h + 1)
+        below = np.int16(h)
         for i in range(levels.size):
             cut = own[h, i]  # loaded first: a load under a condition would not vectorise
             lower[i] = max(lower[i], cut if levels[i] == above else Single(-np.inf))
@@ -94,7 +97,8 @@ def _item_bounds(levels: Levels, own: Singles, count: int, lower: Singles, upper
 def _bounds(levels: Levels, cuts: Floats, slots: np.ndarray, factors: Singles) -> Singles:
     use_wide_vectors()
     n_items, n = levels.shape
-    bounds, own = np.empty((2, n_items, n), np.float32), np.empty((cuts.shape[1], n), np.float32)
+    bounds = np.empty((2, n_items, n), np.float32)
+    own = np.empty((cuts.shape[1], n), np.float32)
     for j in range(n_items):
         count = own_cuts(cuts[j], slots[j], factors, own)
         _item_bounds(levels[j], own, count, bounds[0, j], bounds[1, j])
@@ -114,8 +118,10 @@ def _draw(
 ) -> None:
     use_wide_vectors()
     n_items, n = levels.shape
-    step, own = 1 + 700 // n, np.empty((cuts.shape[1], n), np.float32)
-    a, b = np.empty((step, n), np.float32), np.empty((step, n), np.float32)
+    step = 1 + 700 // n
+    own = np.empty((cuts.shape[1], n), np.float32)
+    a = np.empty((step, n), np.float32)
+    b = np.empty((step, n), np.float32)
     u = np.empty((step, n), np.float32)
     for first in range(0, n_items, step):
         count = min(step, n_items - first)
@@ -123,9 +129,11 @@ def _draw(
             j = first + row
             _item_bounds(levels[j], own, own_cuts(cuts[j], slots[j], factors, own), a[row], b[row])
             for i in range(n):
-                a[row, i], b[row, i] = a[row, i] - means[j, i], b[row, i] - means[j, i]
+                a[row, i] = a[row, i] - means[j, i]
+                b[row, i] = b[row, i] - means[j, i]
                 u[row, i] = uniform32(keys[i], counter + j)
-        z, mu = latent[first : first + count].ravel(), means[first : first + count].ravel()
+        z = latent[first : first + count].ravel()
+        mu = means[first : first + count].ravel()
         truncated_singles(a.ravel(), b.ravel(), u.ravel(), z)
         for cell in range(z.size):
             z[cell] += mu[cell]

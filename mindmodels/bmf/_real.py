@@ -57,10 +57,8 @@ class RankLink:
     def coarsened(self, n_steps: int = 50) -> "RankLink":
         """The link with runs of rare values pooled into their means, which name nobody's own."""
         middles = (self.shares[1:] + self.shares[:-1]) / 2
-        runs, weights = (
-            np.unique((middles * n_steps).astype(int), return_inverse=True)[1],
-            np.diff(self.shares),
-        )
+        runs = np.unique((middles * n_steps).astype(int), return_inverse=True)[1]
+        weights = np.diff(self.shares)
         shares = np.bincount(runs, weights)
         means = np.bincount(runs, weights * self.observed) / shares
         return RankLink(means, np.r_[0, shares.cumsum()[:-1], 1])
@@ -70,7 +68,8 @@ class RankLink:
         step = np.searchsorted((self.observed[1:] + self.observed[:-1]) / 2, values)
         below, above = self.shares[step], self.shares[step + 1]
         middle, rare = (below + above) / 2, above - below < 0.02
-        middle[np.isnan(values)], rare = np.nan, rare | np.isnan(values)
+        middle[np.isnan(values)] = np.nan
+        rare = rare | np.isnan(values)
         return ndtri(np.where(rare, middle, below)), ndtri(np.where(rare, middle, above))
 
     def values(self, latent: Floats) -> Floats:
@@ -100,7 +99,8 @@ def choose_link(column: Floats, kind: str) -> RealLink:
     quantiles = ndtri((np.arange(len(values)) + 0.5) / len(values))
     bell_shaped = 1 - np.corrcoef(values / unit, quantiles)[0, 1] ** 2 < 0.01 + 4 / len(values)
     if kind == "linear" or (kind == "auto" and bell_shaped):
-        centre, spread = float(values.mean()), float((values / unit).std() * unit)
+        centre = float(values.mean())
+        spread = float((values / unit).std() * unit)
         return LinearLink(
             centre, spread, max(8.0, 2 * float(np.abs(values - centre).max()) / spread)
         )

@@ -52,8 +52,10 @@ def _whitener(sums: RegressionSums, n_features: int) -> Floats:
 
 def without_effects(sums: RegressionSums, n_features: int) -> RegressionSums:
     """The sums of the regression on the features alone, with the effects integrated out."""
-    K, whitener = n_features, _whitener(sums, n_features)
-    features, latent = whitener @ sums.gram[K:, :K], whitener @ sums.cross[K:]
+    K = n_features
+    whitener = _whitener(sums, n_features)
+    features = whitener @ sums.gram[K:, :K]
+    latent = whitener @ sums.cross[K:]
     return RegressionSums(
         sums.n_people,
         sums.gram[:K, :K] - features.T @ features,
@@ -66,7 +68,8 @@ def draw_effects(
     sums: RegressionSums, slopes: Floats, precision: Floats, rng: np.random.Generator
 ) -> Floats:
     """Intercepts and covariate effects, given each column's `slopes` (columns x K)."""
-    K, whitener = slopes.shape[1], _whitener(sums, slopes.shape[1])
+    K = slopes.shape[1]
+    whitener = _whitener(sums, slopes.shape[1])
     centre = (sums.cross[K:].T - slopes @ sums.gram[:K, K:]) @ whitener.T
     return (centre + rng.standard_normal(centre.shape) / np.sqrt(precision)[:, None]) @ whitener
 

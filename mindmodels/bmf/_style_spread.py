@@ -25,11 +25,13 @@ from ..core._single import Single, Singles
 # %% ../../nbs/bmf/12_style_spread.ipynb #e31b373f
 @kernel(fastmath={"contract"})
 def _solve_lower(L: Floats, right: np.ndarray) -> np.ndarray:
-    found, number = right.copy(), right.dtype.type
+    found = right.copy()
+    number = right.dtype.type
     for k in range(len(L)):
         row = found[k]
         for m in range(k):
-            earlier, factor = found[m], number(L[k, m])
+            earlier = found[m]
+            factor = number(L[k, m])
             for i in range(row.size):
                 row[i] -= factor * earlier[i]
         row *= number(1 / L[k, k])
@@ -57,11 +59,15 @@ def _move_root(
     given: StyleSums, L: Floats, eta: Singles, R: Floats, nu: float, noise: Floats
 ) -> None:
     """Changes L. Each row of `noise` has an entry's k and m, a normal and an exponential."""
-    n, before = eta.shape[1], _log_prior(L, R, nu)
-    d, gains = np.empty(n, np.float32), np.empty(n, np.float32)
+    n = eta.shape[1]
+    before = _log_prior(L, R, nu)
+    d = np.empty(n, np.float32)
+    gains = np.empty(n, np.float32)
     for row in noise:
-        k, m = int(row[0]), int(row[1])
-        entry, step = L[k, m], 1.8 * row[2] / math.sqrt(200 + _total(given.sums[k, 0]))
+        k = int(row[0])
+        m = int(row[1])
+        entry = L[k, m]
+        step = 1.8 * row[2] / math.sqrt(200 + _total(given.sums[k, 0]))
         L[k, m] += step
         after = _log_prior(L, R, nu) if L[k, k] > 0 else -np.inf
         style_gains(given, k, Single(step) * eta[m], d, gains)
@@ -84,15 +90,19 @@ def move_spread(
     rng: np.random.Generator,
 ) -> Floats:
     """The new L. The hidden variables are then stale."""
-    size, L = len(covariance), np.linalg.cholesky(covariance)
+    size = len(covariance)
+    L = np.linalg.cholesky(covariance)
     prior = np.linalg.cholesky(PRIOR_PEOPLE * prior_covariance(size)), size + 1.0 + PRIOR_PEOPLE
-    own, entries = np.ascontiguousarray(styles.T, Single), np.argwhere(np.tri(size))
+    own = np.ascontiguousarray(styles.T, Single)
+    entries = np.argwhere(np.tri(size))
     shared = 0 * own if centres is None else _solve_lower(L, centres.T.astype(Single, order="C"))
     for _ in range(n_rounds):
-        eta, chosen = _solve_lower(L, own), rng.permutation(entries)[:_MOST_ENTRIES]
+        eta = _solve_lower(L, own)
+        chosen = rng.permutation(entries)[:_MOST_ENTRIES]
         luck = rng.standard_normal(len(chosen)), rng.standard_exponential(len(chosen))
         _move_root(given, L, eta, *prior, np.column_stack([chosen, *luck]))
-        root, inverse = L.astype(Single), _solve_lower(L, np.eye(size)).astype(Single)
+        root = L.astype(Single)
+        inverse = _solve_lower(L, np.eye(size)).astype(Single)
         own, noise = root @ (eta - shared), np.empty((2, *own.shape), Single)
         rng.standard_normal(dtype=Single, out=noise[0])
         rng.standard_exponential(dtype=Single, out=noise[1])

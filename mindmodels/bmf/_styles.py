@@ -28,7 +28,8 @@ PRIOR_PEOPLE, _PRIOR_SD = 4, 0.2  # the prior is worth four people, whose styles
 
 def with_styles(link: OrdinalLink, sizes: np.ndarray) -> OrdinalLink:
     """The link with slots wherever styles can be learned, and the prior's mean covariance."""
-    slots, n_slots = np.full(len(sizes), -1), 0
+    slots = np.full(len(sizes), -1)
+    n_slots = 0
     for size, count in zip(*np.unique(sizes, return_counts=True), strict=True):
         if 2 < size <= MOST_MOVED + 2 and count >= _FEWEST_ITEMS:
             slots[sizes == size], n_slots = n_slots, n_slots + size - 2
@@ -62,7 +63,8 @@ class StyleSums(NamedTuple):
 
 
 def first_slots(link: OrdinalLink) -> np.ndarray:
-    firsts, used = np.arange(len(link.style_covariance)), link.slots >= 0
+    firsts = np.arange(len(link.style_covariance))
+    used = link.slots >= 0
     slots, examples = np.unique(link.slots[used], return_index=True)
     for slot, widths in zip(slots, link.widths[used][examples], strict=True):
         firsts[slot : slot + np.count_nonzero(widths)] = slot
@@ -79,7 +81,8 @@ def _person_sums(
     factors: Singles,
 ) -> Singles:
     use_wide_vectors()
-    n, most = levels.shape[1], min(cuts.shape[1] - 3, MOST_MOVED)
+    n = levels.shape[1]
+    most = min(cuts.shape[1] - 3, MOST_MOVED)
     sums = np.zeros((len(factors), 3 + most, n), np.float32)
     own = np.empty((most + 1, n), np.float32)
     for j, first in enumerate(slots):
@@ -87,7 +90,8 @@ def _person_sums(
             n_cuts = own_cuts(cuts[j], first, factors, own)
             terms = item_terms(levels[j], means[j], latent[j], own, n_cuts, moved_levels(n_cuts, 0))
             for k in range(n_cuts - 1):
-                level, row = np.int16(k + 1), sums[first + k]
+                level = np.int16(k + 1)
+                row = sums[first + k]
                 for i in range(n):
                     row[0, i] += ONE if levels[j, i] == level else ZERO
                     row[1, i] += terms[2 + k, i] * terms[1, i]
@@ -110,7 +114,10 @@ def style_gains(given: StyleSums, k: int, deltas: Singles, d: Singles, gains: Si
     """Write each person's d and gain, if `deltas` were added to their style k."""
     use_wide_vectors()
     own = given.sums[k]
-    counts, cross, b, squares = own[0], own[1], own[2], own[3 + k - given.firsts[k]]
+    counts = own[0]
+    cross = own[1]
+    b = own[2]
+    squares = own[3 + k - given.firsts[k]]
     for i in range(deltas.size):
         d[i] = b[i] * (exp32(deltas[i]) - ONE)
     for i in range(deltas.size):
@@ -136,9 +143,14 @@ def move_people(given: StyleSums, precision: Singles, own: Singles, noise: Singl
     """Changes `own`, the styles less their prior means. Noise is normal, and then exponential."""
     use_wide_vectors()
     n = own.shape[1]
-    deltas, d, gains = np.empty(n, np.float32), np.empty(n, np.float32), np.empty(n, np.float32)
+    deltas = np.empty(n, np.float32)
+    d = np.empty(n, np.float32)
+    gains = np.empty(n, np.float32)
     for k in range(len(own)):
-        counts, normals, bars, prior = given.sums[k, 0], noise[0, k], noise[1, k], precision[k, k]
+        counts = given.sums[k, 0]
+        normals = noise[0, k]
+        bars = noise[1, k]
+        prior = precision[k, k]
         for i in range(n):
             deltas[i] = Single(1.8) * normals[i] / np.sqrt(counts[i] + prior)
         style_gains(given, k, deltas, d, gains)
@@ -149,7 +161,8 @@ def move_people(given: StyleSums, precision: Singles, own: Singles, noise: Singl
         styles = own[k]
         for i in range(n):
             taken = ONE if gains[i] - HALF * prior * deltas[i] * deltas[i] > -bars[i] else ZERO
-            styles[i], d[i] = styles[i] + taken * deltas[i], taken * d[i]
+            styles[i] = styles[i] + taken * deltas[i]
+            d[i] = taken * d[i]
         add_stretch(given, k, d)
 
 

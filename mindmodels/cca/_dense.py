@@ -50,7 +50,8 @@ def probabilistic_cca(X: ArrayLike, Y: ArrayLike, *, n_components: int = 1) -> D
     """
     tables = align({"X": X, "Y": Y}, or_by_position=True)[0]
     views = [finite_array(view, name, (2,)) for name, view in tables.items()]
-    n, sizes = len(views[0]), [view.shape[1] for view in views]
+    n = len(views[0])
+    sizes = [view.shape[1] for view in views]
     if len(views[1]) != n or n <= sum(sizes):
         raise ValueError(
             f"X and Y need the same rows, and more of them than features; got {n} and "
@@ -61,7 +62,8 @@ def probabilistic_cca(X: ArrayLike, Y: ArrayLike, *, n_components: int = 1) -> D
     views = [(view - view.mean(axis=0)) / np.sqrt(n) for view in views]
     bases, triangles = zip(*map(np.linalg.qr, views), strict=True)
     for name, triangle in zip("XY", triangles, strict=True):
-        if (redundant := abs(triangle.diagonal()) <= 1e-10 * abs(triangle).max(axis=0)).any():
+        redundant = abs(triangle.diagonal()) <= 1e-10 * abs(triangle).max(axis=0)
+        if redundant.any():
             raise ValueError(f"Column {redundant.argmax()} of {name} is constant or redundant.")
     left, correlations, right = np.linalg.svd(bases[0].T @ bases[1])
     correlations = correlations[:n_components].clip(max=1)

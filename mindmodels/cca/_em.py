@@ -57,7 +57,8 @@ class Weights:
 
 def search(prior: WeightPrior, h: float, r: Floats, start: Indices | None) -> Indices:
     """A support with a high J."""
-    k, grouped = int(prior.budget.limits[0]), prior.budget.unit.max() + 1 < len(r)
+    k = int(prior.budget.limits[0])
+    grouped = prior.budget.unit.max() + 1 < len(r)
     largest = np.sort(np.argpartition(-abs(r), k - 1)[:k])
     if k == len(r) or not (grouped or prior.shape is not None or prior.cohesion is not None):
         return largest
@@ -71,11 +72,14 @@ def restrict(prior: WeightPrior, h: float, r: Floats, support: Indices) -> Weigh
     k = len(support)
     if prior.shape is None:
         pivot = prior.precision + h
-        mean, spread, log_det = r / pivot, k / pivot, k * np.log(pivot)
+        mean = r / pivot
+        spread = k / pivot
+        log_det = k * np.log(pivot)
     else:
         block = prior.precision * prior.shape[support][:, support].toarray() + h * np.eye(k)
         inverse = np.linalg.inv(np.linalg.cholesky(block))
-        mean, spread = inverse.T @ (inverse @ r), np.sum(inverse**2)
+        mean = inverse.T @ (inverse @ r)
+        spread = np.sum(inverse**2)
         log_det = -2 * np.log(inverse.diagonal()).sum()
     score = (r @ mean - log_det + k * LOG_2PI) / 2
     if prior.cohesion is not None:
@@ -85,9 +89,11 @@ def restrict(prior: WeightPrior, h: float, r: Floats, support: Indices) -> Weigh
 # %% ../../nbs/cca/03_em.ipynb #59f918bd
 def size_by_evidence(statistics: Floats, budget: Budget) -> int:
     """The number of features, at least one unit's, that best explains some z-statistics."""
-    sizes, squares = budget.sizes(), np.bincount(budget.unit, statistics**2)
+    sizes = budget.sizes()
+    squares = np.bincount(budget.unit, statistics**2)
     order = np.argsort(-squares / sizes)[:MAX_K]
-    taken, ratios = np.cumsum(sizes[order]), np.geomspace(9, 9e4, 9)[:, None]
+    taken = np.cumsum(sizes[order])
+    ratios = np.geomspace(9, 9e4, 9)[:, None]
     evidence = (np.cumsum(squares[order]) * ratios / (1 + ratios) - taken * np.log1p(ratios)) / 2
     evidence = evidence.max(axis=0) - log_binomial(len(sizes), np.arange(1, len(order) + 1))
     return int(taken[np.where(taken <= max(MAX_K, taken[0]), evidence, -np.inf).argmax()])
@@ -114,10 +120,12 @@ def plain_prior(options: ViewOptions, h: float, r: Floats) -> WeightPrior:
 
 def graph_prior(options: ViewOptions, h: float, r: Floats) -> WeightPrior:
     """The smoothness, scale and cohesion (and size, if it is free) with the highest evidence."""
-    plain, graph = plain_prior(options, h, r), options.adjacency
+    plain = plain_prior(options, h, r)
+    graph = options.adjacency
     if graph is None:
         return plain
-    k, n_units = int(plain.budget.limits[0]), len(plain.budget.sizes())
+    k = int(plain.budget.limits[0])
+    n_units = len(plain.budget.sizes())
     shapes = {smoothness: prior_shape(graph, smoothness) for smoothness in options.smoothnesses}
     best, best_evidence = plain, -np.inf
     # Patches can vouch for features that are too faint to count alone.
@@ -125,7 +133,8 @@ def graph_prior(options: ViewOptions, h: float, r: Floats) -> WeightPrior:
     for size, cohesive in [(k, False), *((size, True) for size in sizes)]:
         if size > max(k, min(len(r) // 2, MAX_K)):
             break
-        budget, cohesion = plain.budget.with_limit(size), None
+        budget = plain.budget.with_limit(size)
+        cohesion = None
         if cohesive:
             cohesion = cohesion_matrix(graph, size)
         support = search(WeightPrior(budget, plain.precision, cohesion=cohesion), h, r, None)
@@ -139,7 +148,8 @@ def graph_prior(options: ViewOptions, h: float, r: Floats) -> WeightPrior:
             terms = (r[support] @ vectors) ** 2 / pivots - np.log(pivots / (pivots - h))
             evidence = terms.sum(axis=1) / 2 + log_prior
             if evidence.max() > best_evidence + 1e-6:
-                precision, best_evidence = precisions[evidence.argmax(), 0], evidence.max()
+                precision = precisions[evidence.argmax(), 0]
+                best_evidence = evidence.max()
                 best = WeightPrior(budget, precision, smoothness, shape, cohesion)
         if best.budget.limits[0] < size:
             break
@@ -175,15 +185,18 @@ class View:
         return means
 
     def _refresh(self) -> None:
-        means, parts = self.means(), self.weights.values()
+        means = self.means()
+        parts = self.weights.values()
         self.projected = np.column_stack([self.X[:, w.support] @ w.mean for w in parts])
         self.second_moment = means.T @ means + np.diag([w.spread for w in parts])
 
     def expect(self, Z: Floats, choose_prior: Any = None) -> bool:
         """The E-step. Returns whether a support changed. The warm-up passes a way to set priors."""
         damped = self.private.damp(Z) / self.noise
-        H, products = Z.T @ damped, damped.T.astype(self.X.dtype) @ self.X
-        means, changed = np.zeros(products.shape[::-1]), False
+        H = Z.T @ damped
+        products = damped.T.astype(self.X.dtype) @ self.X
+        means = np.zeros(products.shape[::-1])
+        changed = False
         if choose_prior:
             self.priors, self.weights = [], {}
         else:

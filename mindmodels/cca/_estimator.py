@@ -181,7 +181,9 @@ class SparseCCA(Storable, Summarised, TransformerMixin, BaseEstimator, auto_wrap
     def _view_options(
         self, sample: Sample, view: int, mask: BrainMask | None
     ) -> tuple[ViewOptions, list[int]]:
-        count, size, names = len(sample.views), sample.views[view].shape[1], sample.columns[view]
+        count = len(sample.views)
+        size = sample.views[view].shape[1]
+        names = sample.columns[view]
         k, smoothness = (
             per_view(getattr(self, key), key, count, True)[view] for key in ("k", "smoothness")
         )
@@ -193,7 +195,8 @@ class SparseCCA(Storable, Summarised, TransformerMixin, BaseEstimator, auto_wrap
         graph = feature_graph(adjacency, size, names, mask) if smoothness != 0 else None
         groups = feature_labels(groups, "feature_groups", names, mask)
         most = size if graph is None and groups is None else min(size, MAX_K)
-        budget, candidates = Budget.build(size, most, groups), []
+        budget = Budget.build(size, most, groups)
+        candidates = []
         if isinstance(k, str) and k == "cv":
             ladder = doubling(int(budget.sizes().min()), most)
             candidates = sorted({*ladder[::2], most})
@@ -204,7 +207,8 @@ class SparseCCA(Storable, Summarised, TransformerMixin, BaseEstimator, auto_wrap
                     f"k for {view_name(view, count)} must be 'auto', 'cv', or from 1 to {most}; "
                     f"got {k!r}."
                 )
-            budget, candidates = Budget.build(size, min(asked), groups), asked * (len(asked) > 1)
+            budget = Budget.build(size, min(asked), groups)
+            candidates = asked * (len(asked) > 1)
         smoothnesses = SMOOTHNESSES if smoothness == "auto" else (smoothness,)
         by_evidence = isinstance(k, str) or bool(candidates)
         return ViewOptions(budget, by_evidence, graph, smoothnesses), candidates
@@ -268,14 +272,17 @@ class SparseCCA(Storable, Summarised, TransformerMixin, BaseEstimator, auto_wrap
         if not modes.settled:
             message = f"EM had not settled after max_iter={self.max_iter} iterations."
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
-        self._modes, self._columns, self.masks_ = modes, sample.columns, masks
+        self._modes = modes
+        self._columns = sample.columns
+        self.masks_ = masks
         self.cv_results_ = pd.DataFrame(trials) if trials else None
         self.unmatched_ = sample.unmatched
         self._describe(sample.index)
         return self
 
     def _describe(self, index: pd.Index | None) -> None:
-        modes, count = self._modes, len(self._modes.views)
+        modes = self._modes
+        count = len(self._modes.views)
 
         def by_feature(tables: Any) -> list[Any]:
             return list(map(labelled, tables, self._columns))
@@ -306,7 +313,8 @@ class SparseCCA(Storable, Summarised, TransformerMixin, BaseEstimator, auto_wrap
         self.k_ = np.array([view.support.sum(axis=0) for view in modes.views])
         self.smoothness_ = np.array([view.smoothness for view in modes.views])
         self.n_private_ = [view.patterns.shape[1] - view.weights.shape[1] for view in modes.views]
-        self.objective_history_, self.n_iter_ = np.array(modes.history), len(modes.history)
+        self.objective_history_ = np.array(modes.history)
+        self.n_iter_ = len(modes.history)
 
     def _new_sample(self, X: Any, Y: Any, confounds: Any) -> Sample:
         check_is_fitted(self, "weights_")
@@ -321,7 +329,8 @@ class SparseCCA(Storable, Summarised, TransformerMixin, BaseEstimator, auto_wrap
                 and names is not None
                 and not view.columns.equals(names)
             ):
-                if len(absent := names.difference(view.columns, sort=False)):
+                absent = names.difference(view.columns, sort=False)
+                if len(absent):
                     raise ValueError(f"{view_name(v, count)} lacks the columns {list(absent[:5])}.")
                 views[v] = view[names]
         sample = Sample.read(views, self.masks_, confounds, None)
@@ -458,7 +467,8 @@ class SparseCCA(Storable, Summarised, TransformerMixin, BaseEstimator, auto_wrap
         -------
         array or frame of shape (n_samples, n_features of that view), in its original units
         """
-        sample, modes = self._new_sample(X, Y, confounds), self._modes
+        sample = self._new_sample(X, Y, confounds)
+        modes = self._modes
         scores = modes.transform(sample)
         if view is None:
             view = next((v for v, each in enumerate(scores) if each is None), None)
@@ -467,7 +477,8 @@ class SparseCCA(Storable, Summarised, TransformerMixin, BaseEstimator, auto_wrap
             raise ValueError(
                 "Leave out the view to predict, or name its position, and give another."
             )
-        target, known = modes.views[view], np.hstack([modes.scores[v] for v in sources])
+        target = modes.views[view]
+        known = np.hstack([modes.scores[v] for v in sources])
         size = len(target.noise)
         covariances = target.covariances.reshape(size, len(scores), -1)[:, sources].reshape(
             size, -1

@@ -43,7 +43,8 @@ class FittedView:
 
     def scores(self, X: Floats, design: Floats, name: str) -> Floats:
         """The scores of any people, from this view alone."""
-        cleaned, scaled = self.cleaner.apply(X, design, name), self.patterns / self.noise[:, None]
+        cleaned = self.cleaner.apply(X, design, name)
+        scaled = self.patterns / self.noise[:, None]
         for row in np.flatnonzero(np.isnan(cleaned).any(axis=1)):
             seen = ~np.isnan(cleaned[row])
             precision = np.eye(scaled.shape[1]) + scaled[seen].T @ self.patterns[seen]
@@ -72,7 +73,8 @@ class Modes:
 
     def transform(self, sample: Sample) -> list[Any]:
         """The scores of each view that the sample has."""
-        design, count = self.confounds.design(sample.confounds), len(self.views)
+        design = self.confounds.design(sample.confounds)
+        count = len(self.views)
         return [
             None if X is None else view.scores(X, design, view_name(position, count))
             for position, (view, X) in enumerate(zip(self.views, sample.views, strict=True))
@@ -93,7 +95,8 @@ class Plan:
 
     def with_budget(self, view: int, k: int) -> Self:
         """The same plan, with one view's budget fixed."""
-        options, old = list(self.options), self.options[view]
+        options = list(self.options)
+        old = self.options[view]
         options[view] = replace(old, budget=old.budget.with_limit(k), by_evidence=False)
         return replace(self, options=options)
 
@@ -110,9 +113,11 @@ class _Prepared:
 
 
 def _prepare(raw: Floats, design: Floats, dof: int, plan: Plan, position: int) -> _Prepared:
-    name, n_private = view_name(position, len(plan.options)), plan.n_private[position]
+    name = view_name(position, len(plan.options))
+    n_private = plan.n_private[position]
     cleaner, X = Cleaner.fit(raw, design, name)
-    kept, gaps = np.isfinite(cleaner.scale), None
+    kept = np.isfinite(cleaner.scale)
+    gaps = None
     if not kept.any():
         raise ValueError(f"No column of {name} varies, once any confounds are removed.")
     X = X if kept.all() else X[:, kept]
@@ -120,11 +125,13 @@ def _prepare(raw: Floats, design: Floats, dof: int, plan: Plan, position: int) -
         X, gaps = X.astype(np.float64, copy=False), np.isnan(X)
         X[gaps] = 0
     needed = plan.n_components + (n_private or 0) + 1
-    found, rescale = spectrum(X, dof, needed), np.ones(X.shape[1])
+    found = spectrum(X, dof, needed)
+    rescale = np.ones(X.shape[1])
     gram = found.gram
     if n_private != 0 and (scale := unique_scale(found)) is not None:
         X /= scale.astype(X.dtype)
-        found, rescale = spectrum(X, dof, needed), scale
+        found = spectrum(X, dof, needed)
+        rescale = scale
     if len(found.values) < needed - 1:
         raise ValueError(
             f"{name} has rank {len(found.values)}, too low for {plan.n_components} components"
@@ -142,7 +149,9 @@ def _on_kept(options: ViewOptions, kept: Any) -> ViewOptions:
 def _summarise(
     view: View, data: _Prepared, factor: Floats, order: Indices, scores: Floats
 ) -> FittedView:
-    private, X, n = view.private, view.X, len(scores)
+    private = view.private
+    X = view.X
+    n = len(scores)
 
     def on_all(values: Floats, power: int) -> Floats:
         """For every feature, and undoing the rescaling."""
@@ -169,7 +178,8 @@ def _summarise(
 
 def _covariance_shares(prepared: list[_Prepared], scores: list[Floats]) -> Floats:
     """The share of |X'Y|^2, summed over pairs of views, along each component's loadings."""
-    total, explained = 0.0, np.zeros(scores[0].shape[1])
+    total = 0.0
+    explained = np.zeros(scores[0].shape[1])
     along = []
     for data, own in zip(prepared, scores, strict=True):
         loadings = own.T.astype(data.X.dtype) @ data.X * data.rescale
@@ -199,8 +209,10 @@ def fit_modes(sample: Sample, plan: Plan) -> Modes:
             f"and {design.shape[1] - 1} confounds."
         )
     prepared = [_prepare(X, design, dof, plan, v) for v, X in enumerate(sample.views)]
-    tables, spectra = [data.X for data in prepared], [data.spectrum for data in prepared]
-    leads, views = shared_start(tables, spectra, dof, plan.n_components), []
+    tables = [data.X for data in prepared]
+    spectra = [data.spectrum for data in prepared]
+    leads = shared_start(tables, spectra, dof, plan.n_components)
+    views = []
     for v, data in enumerate(prepared):
         others = seen_by_others(leads, v)
         private = private_factors(data.X, data.spectrum, others, dof, plan.n_private[v])

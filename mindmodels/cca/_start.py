@@ -40,14 +40,16 @@ class Spectrum:
 
 def noise_edge(leftover: Floats, dof: int, n_removed: int) -> float:
     """The largest eigenvalue that noise gives, with a margin, if its columns have these squares."""
-    rows, columns = dof - n_removed, len(leftover) - n_removed
+    rows = dof - n_removed
+    columns = len(leftover) - n_removed
     shares = leftover / leftover.max()
     edge = minimize_scalar(
         lambda m: rows / m + columns * np.mean(shares / (1 - m * shares)),
         bounds=(0, 1),
         options={"xatol": 1e-3},
     ).fun
-    roots, largest = np.sqrt([rows, columns]), leftover.max() * len(leftover) / (rows * columns)
+    roots = np.sqrt([rows, columns])
+    largest = leftover.max() * len(leftover) / (rows * columns)
     return float(largest * edge * (1 + 2.5 * np.sum(1 / roots) ** (1 / 3) / roots.sum()))
 
 
@@ -55,12 +57,15 @@ def spectrum(X: Floats, dof: int, at_least: int) -> Spectrum:
     """From the smaller of XX' and X'X. `dof` is the rows less the parameters regressed out."""
     n, d = X.shape
     gram = X @ X.T if n <= d else X.T @ X
-    total, count = float(gram.trace(dtype=np.float64)), min(n, d, max(MAX_FACTORS, at_least))
+    total = float(gram.trace(dtype=np.float64))
+    count = min(n, d, max(MAX_FACTORS, at_least))
     values, vectors = eigh(gram, subset_by_index=[len(gram) - count, len(gram) - 1])
     real = np.flatnonzero(values > 100 * np.finfo(X.dtype).eps * total)[::-1]
-    values, vectors = values[real].astype(np.float64), vectors[:, real]
+    values = values[real].astype(np.float64)
+    vectors = vectors[:, real]
     vectors = np.linalg.qr((vectors if n <= d else X @ vectors).astype(np.float64))[0]
-    squares, n_factors = squared_norms(X), 0
+    squares = squared_norms(X)
+    n_factors = 0
     unique = np.ones(d)
     while n_factors < min(len(values), MAX_FACTORS, min(dof, d) // 3):
         if values[n_factors] < noise_edge(unique * squares, dof, n_factors):
@@ -91,12 +96,14 @@ def _unit(vectors: Floats) -> Floats:
 
 def _dense_lead(bases: list[Floats], pair: tuple[int, int], dof: int) -> Lead:
     first, second = (bases[view] for view in pair)
-    overlap, best = first.T @ second, Lead(-np.inf, {})
+    overlap = first.T @ second
+    best = Lead(-np.inf, {})
     for p, q in product(*(doubling(1, min(size, max(dof // 4, 1))) for size in overlap.shape)):
         left, correlations, right = np.linalg.svd(overlap[:p, :q], full_matrices=False)
         chance = np.sqrt(p * max(dof - q, 0)) / dof + np.sqrt(q * max(dof - p, 0)) / dof
         found, expected = np.arctanh(np.minimum([correlations[0], chance], 1 - 1e-6))
-        if (strength := (found - expected) * np.sqrt(dof)) > best.strength:
+        strength = (found - expected) * np.sqrt(dof)
+        if strength > best.strength:
             directions = first[:, :p] @ left[:, 0], second[:, :q] @ right[0]
             best = Lead(strength, dict(zip(pair, directions, strict=True)))
     return best
@@ -112,7 +119,8 @@ def _sparse_lead(
     views: list[Floats], known: list[Floats], bases: list[Floats], pair: tuple[int, int], dof: int
 ) -> Lead:
     small, large = sorted(pair, key=lambda view: views[view].shape[1])
-    X, affordable = views[large], max(1, 10**10 // views[large].size)
+    X = views[large]
+    affordable = max(1, 10**10 // views[large].size)
     features = views[small][:, :: -(-views[small].shape[1] // affordable)]
     probes = np.c_[bases[small], _without(features, known[small])]
     aimed = _without(probes, known[large]).astype(X.dtype)
@@ -122,7 +130,8 @@ def _sparse_lead(
     dof = max(dof - known[large].shape[1], 1)
     # Under chance, a probe has about one feature whose squared correlation passes this bar.
     bar = -np.expm1(-max(2 * np.log(X.shape[1]) - 3, 1) / dof)
-    excess, width = np.zeros(probes.shape[1]), max(1, 10**6 // probes.shape[1])
+    excess = np.zeros(probes.shape[1])
+    width = max(1, 10**6 // probes.shape[1])
     for start in range(0, X.shape[1], width):
         squares = (aimed.T @ X[:, start : start + width] / lengths[start : start + width]) ** 2
         excess += np.maximum(squares - bar, 0).sum(axis=1) * dof
@@ -141,8 +150,10 @@ def shared_start(
     views: list[Floats], spectra: list[Spectrum], dof: int, n_components: int
 ) -> list[Lead]:
     """A lead for each component, each looked for in what the earlier ones leave."""
-    bases, pairs = [view.vectors for view in spectra], list(combinations(range(len(views)), 2))
-    known, leads = [view.vectors[:, : view.n_factors] for view in spectra], []
+    bases = [view.vectors for view in spectra]
+    pairs = list(combinations(range(len(views)), 2))
+    known = [view.vectors[:, : view.n_factors] for view in spectra]
+    leads = []
     for _ in range(n_components):
         options = [_dense_lead(bases, pair, dof) for pair in pairs]
         if max(lead.strength for lead in options) < CONVINCING:
@@ -179,12 +190,14 @@ def private_factors(
     """`count` factors, or all that stand out, apart from those that go with the scores `others`."""
     size = view.n_factors if count is None else count + others.shape[1] * (count > 0)
     size = min(size, len(view.values) - 1)
-    vectors, values = view.vectors[:, :size], view.values[:size]
+    vectors = view.vectors[:, :size]
+    values = view.values[:size]
     overlap = vectors.T @ others
     overlap[abs(overlap) * np.sqrt(dof) < 2.5] = 0
     rest = null_space(overlap.T) if overlap.any() else np.eye(size)
     variances, turn = np.linalg.eigh(rest.T * values @ rest)
-    variances, turn = variances[::-1][:count], (rest @ turn)[:, ::-1][:, :count]
+    variances = variances[::-1][:count]
+    turn = (rest @ turn)[:, ::-1][:, :count]
     floor = X.shape[1] * view.noise_level(X.shape[1], dof, size)
     readers = ((vectors / values @ turn).T.astype(X.dtype) @ X).T.astype(np.float64)
     return Private(vectors @ turn, np.clip(1 - floor / variances, 0, 1 - 1e-6), readers)

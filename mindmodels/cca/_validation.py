@@ -73,17 +73,16 @@ def held_out_correlations(
     sample, plan, _ = model._read(X, Y, confounds, groups)
     rng = streams(random_state, 1)[0]
     folds = correlation_folds(cv, sample.groups, rng)
-    tasks, label = (
-        list(zip(folds, rng.spawn(len(folds)), strict=True)),
-        "Folds" if progress else None,
-    )
+    tasks = list(zip(folds, rng.spawn(len(folds)), strict=True))
+    label = "Folds" if progress else None
     found = parallel_map(_fold, tasks, sample, plan, n_jobs=n_jobs, progress=label)
     return labelled(np.array(found), pd.RangeIndex(len(folds), name="fold"))
 
 # %% ../../nbs/cca/07_validation.ipynb #bd583708
 def shuffled_rows(groups: Indices, exchange: str, rng: np.random.Generator) -> Indices:
     """A permutation within groups, or of whole groups of equal size."""
-    by_group, rows = np.argsort(groups, kind="stable"), np.empty_like(groups)
+    by_group = np.argsort(groups, kind="stable")
+    rows = np.empty_like(groups)
     if exchange == "within":
         rows[by_group] = np.lexsort((rng.random(len(groups)), groups))
         return rows

@@ -30,7 +30,8 @@ def view_name(position: int, n_views: int) -> str:
 def _numbers(table: Any, name: str) -> Floats:
     if isinstance(table, pd.DataFrame | pd.Series):
         frame = pd.DataFrame(table)
-        if text := [c for c, kind in frame.dtypes.items() if not is_numeric_dtype(kind)]:
+        text = [c for c, kind in frame.dtypes.items() if not is_numeric_dtype(kind)]
+        if text:
             raise ValueError(f"{name} has columns that are not numbers: {text[:5]}.")
         single = (frame.dtypes == np.float32).all()
         table = frame.to_numpy(np.float32 if single else np.float64, na_value=np.nan)
@@ -90,7 +91,8 @@ class Sample:
 
     def rows(self, rows: Indices) -> Self:
         """Some of the people."""
-        views, groups = [view[rows] for view in self.views], pd.factorize(self.groups[rows])[0]
+        views = [view[rows] for view in self.views]
+        groups = pd.factorize(self.groups[rows])[0]
         return type(self)(views, self.confounds.iloc[rows], groups, None, self.columns, {})
 
 # %% ../../nbs/cca/01_views.ipynb #16343f67
@@ -120,15 +122,20 @@ class Cleaner:
         """The cleaner, and the cleaned view. `design` is a column of ones, then the confounds."""
         # Single precision halves the time of every pass, and is ample for a large, noisy view.
         cleaned = np.empty(X.shape, np.float32 if X.size > 10**6 else np.float64)
-        slopes, scale = np.empty((design.shape[1], X.shape[1])), np.empty(X.shape[1])
-        solver, resolution = np.linalg.pinv(design, 1e-8), max(4 * np.finfo(X.dtype).eps, 1e-12)
+        slopes = np.empty((design.shape[1], X.shape[1]))
+        scale = np.empty(X.shape[1])
+        solver = np.linalg.pinv(design, 1e-8)
+        resolution = max(4 * np.finfo(X.dtype).eps, 1e-12)
         for columns in column_blocks(X.shape):
-            block, counts = X[:, columns].astype(np.float64), np.array(len(X))
+            block = X[:, columns].astype(np.float64)
+            counts = np.array(len(X))
             with np.errstate(invalid="ignore"):
                 fitted = solver @ block
-            if gaps := not np.isfinite(fitted).all():
+            gaps = not np.isfinite(fitted).all()
+            if gaps:
                 _refuse_infinity(block, name, columns.start)
-                fitted, counts = _regress_with_gaps(design, block), np.sum(~np.isnan(block), axis=0)
+                fitted = _regress_with_gaps(design, block)
+                counts = np.sum(~np.isnan(block), axis=0)
             block -= design @ fitted if len(fitted) > 1 else fitted
             filled = np.nan_to_num(block) if gaps else block
             spread = np.sqrt(np.einsum("ij,ij->j", filled, filled) / counts.clip(1))

@@ -122,7 +122,8 @@ def _runs(arguments: Namespace, study: Study, checkpoint: Path) -> tuple[Any, An
     # In a log, a progress bar becomes hundreds of lines.
     progress = not arguments.quiet and (sys.stderr.isatty() or not is_demo)
     options = {"n_jobs": arguments.n_jobs, "progress": progress, "random_state": arguments.seed}
-    model, hidden = mm.JointModel(**given(arguments, MODEL), **options), f"{arguments.held_out:.0%}"
+    model = mm.JointModel(**given(arguments, MODEL), **options)
+    hidden = f"{arguments.held_out:.0%}"
     if is_demo and arguments.held_out:
         _say(arguments, f"Fitting, with {hidden} of the answers hidden as a test")
         test = _hold_out(arguments, study, model, checkpoint)
@@ -143,7 +144,8 @@ def _write_results(
 ) -> None:
     from mindmodels.report._report import write_report
 
-    folder, shown = arguments.out, given(arguments, COMPONENTS)
+    folder = arguments.out
+    shown = given(arguments, COMPONENTS)
     if held_out:
         print(f"\nAccuracy on {held_out.n_hidden:,} held-out answers (baseline: item frequencies)")
         print(held_out.scores.to_string(float_format="{:.3f}".format), flush=True)
@@ -174,7 +176,8 @@ def _write_results(
 def _fit_study(arguments: Namespace, study: Study, key: Any, title: str) -> None:
     key = None if key is None else signed_key(key, study)
     print(in_options(describe(study)), flush=True)
-    folder, checkpoint = arguments.out, arguments.out / CHECKPOINTS[0]
+    folder = arguments.out
+    checkpoint = arguments.out / CHECKPOINTS[0]
     folder.mkdir(parents=True, exist_ok=True)
     if not arguments.resume:
         for name in CHECKPOINTS:
@@ -242,5 +245,6 @@ def predict(arguments: Namespace) -> None:
         print(f"Wrote {' and '.join(PEOPLE)} for {len(new):,} people in {arguments.out}")
     else:
         print(guarded(scores).to_csv(index=has_ids(new), lineterminator="\n"), end="")
-    if note := about_scores(model.study_, scales):
+    note = about_scores(model.study_, scales)
+    if note:
         print(printable(note), file=sys.stdout if arguments.out else sys.stderr)

@@ -98,7 +98,8 @@ def given(arguments: Namespace, *tables: dict[str, Any]) -> dict[str, Any]:
         keywords["types"] = dict(keywords["types"])
     if keywords.get("rotation") == "none":
         keywords["rotation"] = None
-    if pairs := keywords.get("where"):
+    pairs = keywords.get("where")
+    if pairs:
         keywords["where"] = {name: [v for c, v in pairs if c == name] for name, _ in pairs}
     return keywords | ({"id": False} if "id" in found and arguments.no_id else {})
 
@@ -204,7 +205,8 @@ _LITERAL = re.compile(
 def _typed(found: re.Match[str]) -> str:
     """A keyword with its value, as it is typed in a shell."""
     try:
-        keyword, given = found[1], literal_eval(found[2])
+        keyword = found[1]
+        given = literal_eval(found[2])
     except (ValueError, SyntaxError):
         return found[0]
     if isinstance(given, list):

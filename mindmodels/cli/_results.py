@@ -63,7 +63,8 @@ def scores_of(model: Any, scales: Any, new: pd.DataFrame | None, **shown: Any) -
 
 def about_scores(study: Study, scales: Any) -> str:
     """Whether the scores are adjusted, in a sentence; nothing if there are no covariates."""
-    if not (names := described(study, "covariate").index.tolist()):
+    names = described(study, "covariate").index.tolist()
+    if not names:
         return ""
     if scales is None:
         return (

@@ -29,7 +29,9 @@ def send_once(client: Any, things: Sequence[Any]) -> list[Any]:
     """A stand-in for each thing, which `received` turns back into it on a worker."""
     import cloudpickle  # comes with Dask
 
-    before, sent, stand_ins = _LAST_SENT.get(client, {}), {}, list[Any]()
+    before = _LAST_SENT.get(client, {})
+    sent = {}
+    stand_ins = list[Any]()
     for thing in things:
         packed = cloudpickle.dumps(thing)
         if len(packed) < _SMALL:

@@ -19,6 +19,7 @@ def component_names(count: int) -> pd.Index:
 def component_position(component: int | str, count: int) -> int:
     """Where a component, given by its number or its label, lies among `count` of them."""
     name = f"component_{component}" if isinstance(component, Integral) else component
-    if name not in (names := list(component_names(count))):
+    names = list(component_names(count))
+    if name not in names:
         raise ValueError(f"component must be from 1 to {count}; got {component!r}.")
     return names.index(name)

@@ -19,7 +19,8 @@ from ._normal import Floats
 def _draw_tridiagonal(
     diagonal: Floats, beside: Floats, gains: Floats, linear: Floats, noise: Floats
 ) -> Floats:
-    size, draws = len(diagonal), np.empty(linear.shape)
+    size = len(diagonal)
+    draws = np.empty(linear.shape)
     on, off = np.empty(size), np.zeros(size + 1)  # L[i, i] and L[i, i - 1]
     for c in range(len(gains)):
         x = 0.0

@@ -76,7 +76,8 @@ def _z_score(name: str, paths: np.ndarray, direct: np.ndarray) -> float:
     # A NaN would slip through a comparison such as `max(z) > 4`, and a constant tests nothing.
     if not (np.isfinite(paths).all() and np.isfinite(direct).all()):
         raise ValueError(f"The statistic {name!r} is not always finite.")
-    start, average = paths[:, 0], paths[:, 1:].mean(axis=1)
+    start = paths[:, 0]
+    average = paths[:, 1:].mean(axis=1)
     if np.ptp(direct) == 0 and (paths == direct[0]).all():
         raise ValueError(f"The statistic {name!r} is constant.")
     slope = np.cov(start, average)[0, 1] / start.var(ddof=1) if np.ptp(start) else 0.0

@@ -49,7 +49,37 @@ def _cache_root() -> Path | None:
 @cache
 def _cache_key(module: str) -> str:
     # Numba's own key ignores callees in other files, and would go on running their old code.
-    return hashlib.sha256(b"".join(_sources(Path(module), {}).values())).hexdigest()[:16]
+    sources = b"".join(_sources(Path(module), {}).values())
+    return hashlib.sha256(numba.__version__.encode() + sources).hexdigest()[:16]
+
+
+class Locator:
+    """Tells Numba where a kernel's machine code is kept: under a digest of its source alone.
+
+    Numba's own locators also go by the file's path and date. They would compile the same source
+    again in every environment, and after every reinstall or export.
+    """
+
+    def __init__(self, function: Any, path: str) -> None:
+        self._py_file = path  # the name by which Numba asks for it
+        self._line = function.__code__.co_firstlineno
+        self._folder = Path(str(_cache_root()), _cache_key(path))
+
+    @classmethod
+    def from_function(cls, function: Any, path: str) -> "Locator":
+        return cls(function, path)
+
+    def ensure_cache_path(self) -> None:
+        self._folder.mkdir(exist_ok=True)
+
+    def get_cache_path(self) -> str:
+        return str(self._folder)
+
+    def get_source_stamp(self) -> str:
+        return self._folder.name
+
+    def get_disambiguator(self) -> str:
+        return str(self._line)
 
 
 @cache
@@ -86,13 +116,12 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
     def decorate(function: Function) -> Function:
         root = _cache_root() if function.__module__.startswith("mindmodels.") else None
         config: Any = numba.config
-        previous = config.CACHE_DIR
-        if root:
-            config.CACHE_DIR = str(root / _cache_key(function.__code__.co_filename))
+        previous = config.CACHE_LOCATOR_CLASSES
+        config.CACHE_LOCATOR_CLASSES = f"{__name__}.Locator"
         try:
             compiler = numba.njit(cache=bool(root), **_ALWAYS, **options)
             return cast(Function, compiler(function))
         finally:
-            config.CACHE_DIR = previous
+            config.CACHE_LOCATOR_CLASSES = previous
 
     return decorate

@@ -73,7 +73,8 @@ def parallel_map(
     here: bool = False,  # stay on this machine's threads: the work is too light to be sent
 ) -> list[Result]:
     """`[function(task, *shared) for task in tasks]`, through joblib."""
-    if not here and n_jobs != 1 and (client := active_client()):
+    client = None if here or n_jobs == 1 else active_client()
+    if client:
         stand_ins = send_once(client, [function, *shared])
         # In a tuple, a task is safe from being scattered.
         calls = (delayed(_run_remote)((task,), *stand_ins) for task in tasks)

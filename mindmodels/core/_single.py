@@ -21,7 +21,9 @@ from ._truncated import by_rejection
 # %% ../../nbs/core/08_single.ipynb #d0ffec64
 Singles = NDArray[np.float32]
 Single = np.float32
-ZERO, HALF, ONE = Single(0), Single(0.5), Single(1)
+ZERO = Single(0)
+HALF = Single(0.5)
+ONE = Single(1)
 
 _EXP = (1.00000008, 1.00000001, 0.499988694, 0.166665053, 0.0419175072, 0.00836914849)
 _LOG = (2.0, 0.666668153, 0.399748505, 0.299243905)
@@ -30,8 +32,10 @@ _TAIL_BELOW = (1.0, 1.4723358, 0.887247558, 0.265647966, 0.0352653176)
 _QUANTILE_ABOVE = (2.08690458, 3.10839548, 1.24863605, 0.12806206)
 _QUANTILE_BELOW = (1.0, 1.72145744, 0.80984138, 0.0905165661)
 
-_LOG_2, _ROOT_LOG_2 = Single(np.log(2)), Single(np.sqrt(np.log(2)))
-_ROUNDER, _SQRT_HALF_BITS = Single(1.5 * 2**23), int(Single(np.sqrt(0.5)).view(np.int32))
+_LOG_2 = Single(np.log(2))
+_ROOT_LOG_2 = Single(np.sqrt(np.log(2)))
+_ROUNDER = Single(1.5 * 2**23)
+_SQRT_HALF_BITS = int(Single(np.sqrt(0.5)).view(np.int32))
 
 # %% ../../nbs/core/08_single.ipynb #5e6e28d7
 @kernel(forceinline=True, fastmath={"contract"})
@@ -88,7 +92,8 @@ def truncated_singles(lower: Singles, upper: Singles, uniforms: Singles, out: Si
     use_wide_vectors()
     any_hard = False
     for i in range(out.size):
-        below, above = cdf32(min(lower[i], -upper[i])), cdf32(min(upper[i], -lower[i]))
+        below = cdf32(min(lower[i], -upper[i]))
+        above = cdf32(min(upper[i], -lower[i]))
         out[i] = below + uniforms[i] * (above - below)
         any_hard |= _is_hard(lower[i], upper[i])
     for i in range(out.size):
@@ -96,7 +101,8 @@ def truncated_singles(lower: Singles, upper: Singles, uniforms: Singles, out: Si
         out[i] = min(max(-z if lower[i] > -upper[i] else z, lower[i]), upper[i])
     for i in range(out.size if any_hard else 0):
         if _is_hard(lower[i], upper[i]):
-            a, b = np.float64(min(lower[i], -upper[i])), np.float64(min(upper[i], -lower[i]))
+            a = np.float64(min(lower[i], -upper[i]))
+            b = np.float64(min(upper[i], -lower[i]))
             exact = by_rejection(a, b, np.float64(uniforms[i]))
             out[i] = -exact if lower[i] > -upper[i] else exact
 
@@ -107,7 +113,8 @@ def _uniforms(keys: np.ndarray, start: int, n_columns: int) -> Singles:
     # Rows are filled to a multiple of sixteen, over the start of the next: no slow remainder.
     out = np.empty(keys.size * n_columns + 16, np.float32)
     for i in range(keys.size):
-        key, first = keys[i], np.uint64(i * n_columns)
+        key = keys[i]
+        first = np.uint64(i * n_columns)
         for j in range((n_columns + 15) // 16 * 16):
             out[first + np.uint64(j)] = uniform32(key, start + j)
     return out[: keys.size * n_columns]
@@ -123,7 +130,8 @@ def uniform_singles(streams: RowStreams, n_columns: int) -> Singles:
 def probit_log_odds(means: Floats) -> Floats:
     """The log odds, up to 75 in size, that a unit normal with each of these means is positive."""
     use_wide_vectors()
-    mean, out = means.ravel(), np.empty(means.shape)
+    mean = means.ravel()
+    out = np.empty(means.shape)
     odds = out.ravel()
     for i in range(mean.size):
         m = Single(mean[i])
@@ -136,7 +144,8 @@ def probit_log_odds(means: Floats) -> Floats:
 @kernel()
 def _one_sided(means: Floats, positive: np.ndarray, uniforms: Singles, out: Singles) -> None:
     use_wide_vectors()
-    lower, upper = np.empty(out.size, np.float32), np.empty(out.size, np.float32)
+    lower = np.empty(out.size, np.float32)
+    upper = np.empty(out.size, np.float32)
     for i in range(out.size):
         lower[i] = -means[i] if positive[i] else -np.inf
         upper[i] = np.inf if positive[i] else -means[i]
@@ -147,6 +156,7 @@ def _one_sided(means: Floats, positive: np.ndarray, uniforms: Singles, out: Sing
 
 def signed_normal(means: Floats, positive: np.ndarray, streams: RowStreams) -> Singles:
     """Unit normal draws around `means`: above zero where `positive` is set, else below."""
-    uniforms, out = uniform_singles(streams, means.shape[1]), np.empty(means.shape, Single)
+    uniforms = uniform_singles(streams, means.shape[1])
+    out = np.empty(means.shape, Single)
     _one_sided(means.ravel(), positive.ravel(), uniforms.ravel(), out.ravel())
     return out

@@ -39,7 +39,8 @@ def standard_truncated(lower: Floats, upper: Floats, uniforms: Floats, out: Floa
     use_wide_vectors()
     n_hard = 0
     for i in range(out.size):
-        below, above = cdf(min(lower[i], -upper[i])), cdf(min(upper[i], -lower[i]))
+        below = cdf(min(lower[i], -upper[i]))
+        above = cdf(min(upper[i], -lower[i]))
         out[i] = min(below + uniforms[i] * (above - below), 1 - 2.0**-53)
         n_hard += _is_hard(lower[i], upper[i])
     for i in range(out.size):

@@ -125,7 +125,8 @@ def named_like_id(name: Hashable) -> bool:
 
 
 def _is_id(name: Hashable, counts: pd.Series, numbers: np.ndarray) -> bool:
-    size, unique = len(counts), counts.max() == 1
+    size = len(counts)
+    unique = counts.max() == 1
     if named_like_id(name) and (unique or size > MAX_SCALE_POINTS):
         return True
     if not unique or size <= MAX_SCALE_POINTS:
@@ -163,7 +164,8 @@ def _guess_text(values: pd.Series, counts: pd.Series, answers: Sequence[Any]) ->
         return "ordinal", "at most two answers", None
     if isinstance(values.dtype, pd.CategoricalDtype) and len(answers) <= MAX_LEVELS:
         return "categorical", "an unordered Categorical", None
-    size, total = len(counts), counts.sum()
+    size = len(counts)
+    total = counts.sum()
     if (
         size > MAX_TEXT_ANSWERS
         or (2 * size > total and size > MAX_SCALE_POINTS)
@@ -273,7 +275,8 @@ def describe_column(
         ]
         if doubt and not known.labels and 0 < 2 * len(words) < len(counts) and len(words) <= 6:
             detail, count = tally(counts, words)
-            detail, remedy = f"{detail}, so its type is {kind!r}", ("missing", [*gaps, *words])
+            detail = f"{detail}, so its type is {kind!r}"
+            remedy = ("missing", [*gaps, *words])
             notes.append(Note(name, "words among numbers", detail, count, remedy))
         elif doubt:
             answers = list(known.labels.values()) or words
@@ -301,7 +304,8 @@ def describe_column(
     given = in_order(map(plain, counts.index.tolist()))
     if known.levels is None:
         column = replace(column, levels=_answers(values, counts, known))
-        outside, fate = _unlabelled(given, known.labels), "kept as levels"
+        outside = _unlabelled(given, known.labels)
+        fate = "kept as levels"
         worded = len(column.levels or ()) > 2 and not numeric
         if known.type == "ordinal" and worded and not scale_order(column.levels or ()):
             raise ValueError(
@@ -311,7 +315,8 @@ def describe_column(
     elif outside := [value for value in given if value not in known.levels]:
         column, fate = _admit(column, outside, declared=known.type is not None)
         _check_size(name, len(column.levels or ()))
-    if outside := [value for value in outside if value not in strays]:
+    outside = [value for value in outside if value not in strays]
+    if outside:
         detail, count = tally(counts, outside)
         remedy = "missing", [*gaps, *outside]
         notes.append(Note(name, "outside the levels", f"{detail}, {fate}", count, remedy))

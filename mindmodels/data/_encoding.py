@@ -43,7 +43,8 @@ def level_positions(values: pd.Series, levels: Sequence[Any]) -> np.ndarray:
     codes, answers = pd.factorize(values)
     position = {level: i for i, level in enumerate(levels)}
     answers = [plain(answer) for answer in answers.tolist()]
-    if unknown := [answer for answer in answers if answer not in position]:
+    unknown = [answer for answer in answers if answer not in position]
+    if unknown:
         raise ValueError(
             f"Column {values.name!r} holds {listing(unknown)}, but its levels are "
             f"{listing(levels, 12)}. Declare other answers in the study's levels= or missing=."
@@ -56,7 +57,8 @@ def real_values(values: pd.Series) -> np.ndarray:
     """The column as finite floats, with NaN for a gap."""
     if values.dtype.kind not in "iufb":
         parsed = pd.to_numeric(values.astype(object), errors="coerce")
-        if words := values[parsed.isna().to_numpy() & values.notna().to_numpy()].tolist():
+        words = values[parsed.isna().to_numpy() & values.notna().to_numpy()].tolist()
+        if words:
             raise ValueError(f"Column {values.name!r} should hold numbers, not {listing(words)}.")
         values = parsed
     numbers = values.to_numpy(np.float64, na_value=np.nan)
@@ -66,7 +68,8 @@ def real_values(values: pd.Series) -> np.ndarray:
 
 # %% ../../nbs/data/03_encoding.ipynb #c5392eb3
 def _raw_design(values: pd.Series, levels: Sequence[Any] | None) -> np.ndarray:
-    if len(lacking := values.index[values.isna().to_numpy()]):
+    lacking = values.index[values.isna().to_numpy()]
+    if len(lacking):
         raise ValueError(
             f"The covariate {values.name!r} has no value in {len(lacking):,} rows "
             f"({listing(lacking[:3].tolist())}). Fill or drop them, or give the column another "
@@ -87,7 +90,8 @@ def _products(
     """The interactions' columns of the design. `standards` has the covariates' own."""
 
     def factors(name: Hashable) -> dict[Hashable, np.ndarray]:
-        own = _raw_design(table[name], levels := study.columns.at[name, "levels"])
+        levels = study.columns.at[name, "levels"]
+        own = _raw_design(table[name], levels)
         if levels is None:
             centre, scale, unit = standards[name]
             own = (own - centre) / scale if unit == scale else 1.0 * (own > centre)
@@ -168,7 +172,8 @@ def encode(
                 [len(levels) for levels in columns.values()], np.int64
             )
     standards = covariate_standards(study) if standards is None else standards
-    covariates, names = _design(study, table, standards), standards.index.tolist()
+    covariates = _design(study, table, standards)
+    names = standards.index.tolist()
     return Encoded(table.index, covariates=covariates, covariate_names=names, **parts)
 
 # %% ../../nbs/data/03_encoding.ipynb #d5640b65

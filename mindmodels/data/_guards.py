@@ -47,7 +47,8 @@ class PitfallWarning(UserWarning):
 def _far_above(ordered: Floats) -> Floats:
     """The highest values, up to a fifth of all, if they lie beyond such a stretch."""
     fifth = len(ordered) // 5
-    top, widths = ordered[-fifth - 1 :], ordered[-fifth - 1 : -1] - ordered[fifth // 4]
+    top = ordered[-fifth - 1 :]
+    widths = ordered[-fifth - 1 : -1] - ordered[fifth // 4]
     for step in np.flatnonzero(np.diff(top) > 5 * widths):
         if np.count_nonzero(np.diff(ordered[: len(ordered) - fifth + step])) >= 5:
             return top[step + 1 :]
@@ -63,10 +64,8 @@ def odd_numbers(name: Hashable, values: Floats) -> Iterator[Pitfall]:
     if scaled.std() < 100 * np.finfo(np.float32).eps and (ordered % 1).any():
         yield Pitfall("rounding", name, f"runs from {float(ordered[0])} to {float(ordered[-1])}")
     elif len(far := np.r_[-_far_above(-ordered[::-1]), _far_above(ordered)]):
-        rest, shown = (
-            ordered[~np.isin(ordered, far)],
-            listing([float(f"{x:.6g}") for x in np.unique(far)], 3),
-        )
+        rest = ordered[~np.isin(ordered, far)]
+        shown = listing([float(f"{x:.6g}") for x in np.unique(far)], 3)
         detail = f"holds {shown}, and the rest run from {rest[0]:.4g} to {rest[-1]:.4g}"
         yield Pitfall("outlier", name, detail)
 
@@ -85,7 +84,8 @@ def never_observed(study: Study) -> Iterator[Pitfall]:
     modelled = described(study, "ordinal", "categorical", "real").index
     seen = study.data.notna().to_numpy()[:, study.columns.index.get_indexer(modelled)]
     partly = seen.any(axis=0) & ~seen.all(axis=0)
-    names, packed = modelled[partly], np.packbits(seen[:, partly], axis=1)
+    names = modelled[partly]
+    packed = np.packbits(seen[:, partly], axis=1)
     about = described(study, "covariate", "categorical", "ordinal").dropna(subset="levels")
     about = about[(about["type"] != "ordinal") | (about["levels"].map(len) == 2)][:_MOST_GROUPINGS]
     n_tests = len(names) * sum(map(len, about["levels"]))
@@ -121,7 +121,8 @@ def _numbers(study: Study, rows: np.ndarray) -> tuple[pd.DataFrame, Floats]:
     """The columns in use; and their values, ordinal codes or level numbers, with NaN for a gap."""
     about = described(study, "ordinal", "real", "categorical", "covariate")
     rows = rows[np.linspace(0, len(rows) - 1, min(len(rows), _SAMPLE)).astype(int)]
-    data, codes = study.data.iloc[rows], level_codes(study)
+    data = study.data.iloc[rows]
+    codes = level_codes(study)
     numbers = np.empty((len(rows), len(about)), order="F")
     for j, (name, levels) in enumerate(about["levels"].items()):
         if levels is None:
@@ -145,14 +146,17 @@ def _outcomes(values: Floats, kind: str) -> list[Floats]:
 
 
 def _given_away(about: pd.DataFrame, numbers: Floats, targets: list[int]) -> Iterator[Pitfall]:
-    kinds, names = about["type"].to_numpy(), about.index.tolist()
+    kinds = about["type"].to_numpy()
+    names = about.index.tolist()
     pairs = [(j, outcome) for j in targets for outcome in _outcomes(numbers[:, j], kinds[j])]
     if not pairs:
         return
-    owners, ranks = np.array([j for j, _ in pairs]), np.transpose([own for _, own in pairs])
+    owners = np.array([j for j, _ in pairs])
+    ranks = np.transpose([own for _, own in pairs])
     is_real = kinds[owners] == "real"
     for j in sorted(set(range(len(about))) - set(targets)):
-        values, gaps = numbers[:, j], np.isnan(numbers[:, j])
+        values = numbers[:, j]
+        gaps = np.isnan(numbers[:, j])
         by_gaps = np.where(
             is_real, separation(gaps, ranks) > 0.98, looked_up(gaps.astype(int), ranks) > 0.85
         )
@@ -179,9 +183,11 @@ def leaks(study: Study, targets: Sequence[Hashable] | None) -> Iterator[Pitfall]
         places = about.index.get_indexer(pd.Index(targets, tupleize_cols=False)).tolist()
         yield from _given_away(about, numbers, places)
         allowed[places] = False
-    names, reported = about.index.tolist(), set()
+    names = about.index.tolist()
+    reported = set()
     for target, terms in exact_sums(numbers, places, allowed):
-        if (members := frozenset([target, *terms])) not in reported:
+        members = frozenset([target, *terms])
+        if members not in reported:
             reported.add(members)
             yield Pitfall(
                 "exact sum", names[target], f"follows from {listing([names[j] for j in terms])}"
@@ -201,9 +207,11 @@ def warn_of_pitfalls(
     study: Study, targets: Sequence[Hashable] | None = None, stacklevel: int = 3
 ) -> None:
     """One warning, with the first few findings of each kind."""
-    found, lines = pitfalls(study, targets), list[str]()
+    found = pitfalls(study, targets)
+    lines = list[str]()
     for kind, advice in ADVICE.items():
-        if own := [f"{each.column!r} {each.detail}" for each in found if each.kind == kind]:
+        own = [f"{each.column!r} {each.detail}" for each in found if each.kind == kind]
+        if own:
             more = f"; and {len(own) - 3:,} more" if len(own) > 3 else ""
             lines.append(f"- {advice}: {'; '.join(own[:3])}{more}.")
     if lines:

@@ -72,10 +72,13 @@ class BrainMask:
                 f"The mask has {len(levels)} non-zero values, from {levels[0]:g} to "
                 f"{levels[-1]:g}. Threshold it first, for instance with nilearn.image.binarize_img."
             )
-        inside, affine, header = values != 0, np.array(image.affine, dtype=np.float64), image.header
+        inside = values != 0
+        affine = np.array(image.affine, dtype=np.float64)
+        header = image.header
         if not hasattr(header, "get_sform"):
             return cls(inside, affine)
-        sform, qform = int(header["sform_code"]), int(header["qform_code"])
+        sform = int(header["sform_code"])
+        qform = int(header["qform_code"])
         # We keep one affine. A qform that differs from it names another space.
         qform *= np.allclose(header.get_qform(), affine, atol=1e-3)
         return cls(inside, affine, (sform or qform or 2, qform), header.get_xyzt_units()[0])
@@ -105,7 +108,8 @@ class BrainMask:
             # Integers on disk, scaled or not, hold no more than single precision does.
             dtype = np.float64 if image.get_data_dtype().itemsize == 8 else np.float32
             block = np.atleast_2d(np.asarray(image.dataobj, dtype=dtype)[self.inside].T)
-            if not (finite := np.isfinite(block)).all():
+            finite = np.isfinite(block)
+            if not finite.all():
                 volume, column = np.argwhere(~finite)[0]
                 raise ValueError(
                     f"{name} has NaN or infinity in {np.sum(~finite.all(axis=0))} voxels inside "

@@ -17,7 +17,8 @@ from ..core._normal import Floats
 # %% ../../nbs/data/21_leaks.ipynb #5b837fad
 def binned(values: Floats) -> np.ndarray:
     """Up to 50 codes in the order of the values, with 0 for a gap."""
-    seen, codes = ~np.isnan(values), np.zeros(len(values), int)
+    seen = ~np.isnan(values)
+    codes = np.zeros(len(values), int)
     n_bins = int(np.clip(seen.sum() // 8, 2, 50))
     distinct, codes[seen] = np.unique(values[seen], return_inverse=True)
     if len(distinct) > n_bins:
@@ -27,7 +28,8 @@ def binned(values: Floats) -> np.ndarray:
 
 def looked_up(codes: np.ndarray, targets: Floats) -> Floats:
     """The look-up's R² for each column of `targets`, which are centred and may have gaps."""
-    seen, values = ~np.isnan(targets), np.nan_to_num(targets)
+    seen = ~np.isnan(targets)
+    values = np.nan_to_num(targets)
     members = sparse.csc_array((np.ones(len(codes)), codes, np.arange(len(codes) + 1)))
     guesses = ((members @ values)[codes] - values) / np.maximum((members @ seen)[codes] - 1, 1)
     return 1 - (seen * (values - guesses) ** 2).sum(axis=0) / (values**2).sum(axis=0)
@@ -45,16 +47,21 @@ def _likely_terms(
 ) -> list[int]:
     """Forward selection among columns of length 1, whose inner products are `products(j)`."""
     most = min(n_people // 2, int(allowed.sum()), 100)
-    shared, pivots, left = products(target), allowed.astype(float), 1.0
-    factor, chosen = np.zeros((most, len(allowed))), list[int]()
+    shared = products(target)
+    pivots = allowed.astype(float)
+    left = 1.0
+    factor = np.zeros((most, len(allowed)))
+    chosen = list[int]()
     while len(chosen) < most and left > 1e-10:
         gains = np.where(pivots > 1e-8, shared**2 / np.maximum(pivots, 1e-8), 0)
-        best, size = int(gains.argmax()), len(chosen)
+        best = int(gains.argmax())
+        size = len(chosen)
         if gains[best] * n_people < (4 + np.log(len(allowed))) * left:
             break
         factor[size] = (products(best) - factor[:size, best] @ factor[:size]) / pivots[best] ** 0.5
         shared -= factor[size] * shared[best] / pivots[best] ** 0.5
-        pivots, left = pivots - factor[size] ** 2, left - gains[best]
+        pivots = pivots - factor[size] ** 2
+        left = left - gains[best]
         chosen.append(best)
     if left > 0.2:
         return []
@@ -90,7 +97,8 @@ def exact_sums(
     squares = unit**2
     for target in targets:
         rows = seen[:, target].astype(float)
-        if (n_people := int(rows.sum())) < 20:
+        n_people = int(rows.sum())
+        if n_people < 20:
             continue
         products, varies = _correlations(unit, squares, rows)
         others = allowed & varies & (np.arange(len(allowed)) != target)
@@ -103,7 +111,8 @@ def _correlations(
     columns: Floats, squares: Floats, rows: Floats
 ) -> tuple[Callable[[int], Floats], np.ndarray]:
     """A column's correlations with all, among the rows that hold a 1; and which columns vary."""
-    means, raw = rows @ columns / rows.sum(), rows @ squares
+    means = rows @ columns / rows.sum()
+    raw = rows @ squares
     centred = raw - rows.sum() * means**2
     varies = centred > 1e-10 * raw + 1e-20
     lengths = np.sqrt(np.where(varies, centred, np.inf))

@@ -37,9 +37,11 @@ def align(
     if common is None or not others:
         return tables, common, {}
     if or_by_position and all(len(index) == len(common) for index in others.values()):
-        if doubted := [name for name, index in others.items() if in_doubt(common, index)]:
+        doubted = [name for name, index in others.items() if in_doubt(common, index)]
+        if doubted:
             first = next(iter(indexes))
-            if mixed := [name for name in doubted if common.isin(others[name]).any()]:
+            mixed = [name for name in doubted if common.isin(others[name]).any()]
+            if mixed:
                 warnings.warn(
                     f"{first} and {mixed[0]} list their rows in different orders, but their labels "
                     "may not name people, so they are paired by position. If that is right, pass "
@@ -48,7 +50,8 @@ def align(
                 )
             relabelled = {name: tables[name].set_axis(common) for name in doubted}
             return align(tables | relabelled)
-    if unlabelled := [n for n, table in tables.items() if table is not None and n not in indexes]:
+    unlabelled = [n for n, table in tables.items() if table is not None and n not in indexes]
+    if unlabelled:
         raise ValueError(
             f"{list(indexes)} have different indexes, so there is no telling which order the rows "
             f"of {unlabelled} follow. Give everything an index, or put all rows in one order."
@@ -61,7 +64,8 @@ def align(
         examples = {name: index[:2].tolist() for name, index in indexes.items()}
         raise ValueError(f"No row label is in all the tables. They begin with {examples}.")
     lost = {name: index[~index.isin(common)].tolist() for name, index in indexes.items()}
-    if lost := {name: labels for name, labels in lost.items() if labels}:
+    lost = {name: labels for name, labels in lost.items() if labels}
+    if lost:
         details = "; ".join(f"{len(rows)} of {n}, such as {rows[:3]}" for n, rows in lost.items())
         warnings.warn(f"Rows without a match are left out: {details}.", stacklevel=3)
     return tables | {name: tables[name].loc[common] for name in indexes}, common, lost

@@ -67,7 +67,8 @@ def isolated_codes(numbers: np.ndarray) -> list[int]:
         for cut in range(ordinary[-1] + 1 if len(ordinary) else 1, len(line)):
             # Codes at the far end would pass for a wide gap in the scale.
             rest = line[ordinary[0] if len(ordinary) else 0 : cut]
-            gap, widest = line[cut] - rest[-1], np.diff(rest).max(initial=1)
+            gap = line[cut] - rest[-1]
+            widest = np.diff(rest).max(initial=1)
             whole = np.all(rest % 1 == 0)
             in_steps_of_one = len(rest) <= MAX_SCALE_POINTS and 1 in np.diff(rest)
             apart = gap > (widest if in_steps_of_one else 2 * widest)
@@ -99,7 +100,8 @@ def _span(counts: Counts) -> Span:
 
 def _strays(pooled: Counter[int], low: int, high: int) -> dict[int, bool]:
     """The suspect values of a battery, and whether the evidence against each is clear."""
-    total, found = pooled.total(), {}
+    total = pooled.total()
+    found = {}
     # Next to the scale, only these are customary. Any other neighbour is a rare level.
     beside = {-1} if low == 0 and high > 1 else {0} if low == 1 and 4 <= high <= 7 else set()
     beside |= {high + 1} if low == 1 and high in (5, 7) else set()
@@ -108,7 +110,8 @@ def _strays(pooled: Counter[int], low: int, high: int) -> dict[int, bool]:
             end += step
         beyond = [value for value in pooled if (value - end) * step > 0]
         for value in beyond if len(beyond) <= 4 else ():
-            distance, n = abs(value - end), pooled[value]
+            distance = abs(value - end)
+            n = pooled[value]
             cliff = pooled[end] > max(10 * n, 0.03 * total)
             # Had they been the tail of the scale, some of the n would have filled the hole.
             customary = value < 0 or value in _CUSTOMARY or (value == 8 and distance > 2)

@@ -29,7 +29,8 @@ def _as_text(labels: pd.Series) -> np.ndarray:
 
 def path_numbers(labels: pd.DataFrame) -> np.ndarray:
     """Rows x levels: each row's group, numbered from 0 at every level in order of appearance."""
-    numbers, outer = np.zeros(labels.shape, np.int64), np.zeros(len(labels), np.int64)
+    numbers = np.zeros(labels.shape, np.int64)
+    outer = np.zeros(len(labels), np.int64)
     for level, (_, texts) in enumerate(labels.items()):
         own = pd.factorize(texts)[0]
         own = np.where(own < 0, len(own) + np.arange(len(own)), own)
@@ -94,7 +95,8 @@ class Sampling:
             f"{name}" + f" ({n:,})" * bool(n) for name, n in zip(self.levels, counts, strict=True)
         ]
         found = {"Groups": ", within which ".join(levels)} if levels else {}
-        if (weights := self.weights) is not None:
+        weights = self.weights
+        if weights is not None:
             size = weights.sum() ** 2 / (weights @ weights) if len(weights) else 0
             found["Weights"] = f"worth {size:,.0f} equally weighted people" if size else "not kept"
         return found
@@ -108,7 +110,8 @@ class Sampling:
         """Rows x used levels, for the fitted rows or for new ones."""
         if not self.used:
             return None
-        labels, used = self.labels, list(self.used)
+        labels = self.labels
+        used = list(self.used)
         counts = path_numbers(labels)[:, used].max(axis=0, initial=-1) + 1
         if new is not None:
             found = [_labels_named(new, name) for name in labels]
@@ -131,7 +134,8 @@ def _labels_named(table: pd.DataFrame, name: Any) -> pd.Series | None:
 # %% ../../nbs/data/23_sampling.ipynb #503aa177
 def _one_for_each_row(table: pd.DataFrame, given: Any, keyword: str) -> pd.Series:
     if pd.api.types.is_scalar(given):
-        if (named := _labels_named(table, given)) is None:
+        named = _labels_named(table, given)
+        if named is None:
             offered = [*filter(None, table.index.names), *table.columns]
             raise ValueError(f"{keyword}= names {given!r}, but the table has {listing(offered)}.")
         return named.rename(given)
@@ -223,7 +227,8 @@ def sampled(
     data = data if isinstance(data, Study | pd.DataFrame) else Study(data)
     table = data.data if isinstance(data, Study) else data
     labels = _labels(by_row(table, groups, "groups", {}))
-    sampling, given = Sampling(labels, tuple(_informative(labels)[0])), dict(labels.items())
+    sampling = Sampling(labels, tuple(_informative(labels)[0]))
+    given = dict(labels.items())
     if weights is not None:
         own = _one_for_each_row(table, weights, "weights")
         sampling = replace(sampling, weights=_weights(own, table.index), weights_name=own.name)
@@ -245,10 +250,8 @@ VISIT_LEVELS = ("visit", "occasion")  # what `read_study` calls the last level o
 
 def warn_of_sampling(study: Study, sampling: Sampling, stacklevel: int = 3) -> None:
     """One warning about labels that are missing, levels that are left out, and forgotten groups."""
-    lines, index = (
-        [f"{why}, so it is left out." for why in _informative(sampling.labels)[1]],
-        study.data.index,
-    )
+    lines = [f"{why}, so it is left out." for why in _informative(sampling.labels)[1]]
+    index = study.data.index
     for name, count in sampling.labels.isna().sum().items():
         if count:
             lines.append(f"{count:,} rows have no {name!r}, so each is a group of its own.")

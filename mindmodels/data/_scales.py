@@ -72,7 +72,8 @@ _LOW = re.compile(r"(in|im)\w+|worse|bad|poor|negative|less|lower|difficult|libe
 def _degree(phrase: str) -> tuple[str, int]:
     """The word that is graded, and its degree: below zero if it is denied."""
     for form in sorted(_DEGREES, key=len, reverse=True):
-        if found := re.fullmatch(form.replace("_", "(.+)"), phrase):
+        found = re.fullmatch(form.replace("_", "(.+)"), phrase)
+        if found:
             return found[1], _DEGREES[form] - (3 if form.startswith("not") else 0)
     return phrase, 0
 

@@ -120,7 +120,8 @@ def declare(known: Mapping[Hashable, Column], **keywords: Any) -> dict[Hashable,
                 f"{keyword}= takes a dictionary by column, not {type(given).__name__}."
             )
         entries = dict.fromkeys(columns, given) if for_all else dict(given.items())
-        if unknown := [name for name in entries if name not in columns]:
+        unknown = [name for name in entries if name not in columns]
+        if unknown:
             raise ValueError(f"{keyword}= names columns that the table lacks: {listing(unknown)}.")
         for name, value in entries.items():
             column = columns[name]
@@ -230,7 +231,8 @@ def _describe_table(
         if column.missing != known[name].missing:
             values = with_gaps(values, column.missing, column.levels)
         if values is not given[name]:
-            changed, count = True, int(given[name].count() - values.count())
+            changed = True
+            count = int(given[name].count() - values.count())
             notes.append(Note(name, "missing code", f"{count} made gaps", count))
         if column.type not in ("ignore", "covariate"):
             seen = values.notna().to_numpy()
@@ -293,7 +295,8 @@ def _remedy(notes: Sequence[Note], frame: pd.DataFrame) -> str:
     for note in notes:
         if note.remedy:
             keywords[note.remedy[0]][plain(note.column)] = note.remedy[1]
-    if len(by_column := keywords.get("missing", {})) > 3 and notes[0].topic != "taken as missing":
+    by_column = keywords.get("missing", {})
+    if len(by_column) > 3 and notes[0].topic != "taken as missing":
         codes = list(in_order({code for codes in by_column.values() for code in codes}))
         held = {n: set(v[v.isin(codes)]) for n, v in frame.items()}
         if all(found <= set(by_column.get(name, ())) for name, found in held.items()):
@@ -327,11 +330,13 @@ def _warn(
 # %% ../../nbs/data/02_study.ipynb #c108ebcd
 def checked_interactions(columns: pd.DataFrame, pairs: Any) -> tuple[tuple[Any, Any], ...]:
     """The pairs, each once, if all are of two different covariates."""
-    covariates, found = columns.index[columns["type"] == "covariate"].tolist(), {}
+    covariates = columns.index[columns["type"] == "covariate"].tolist()
+    found = {}
     for pair in pairs or ():
         if not isinstance(pair, tuple | list) or len(pair) != 2 or pair[0] == pair[1]:
             raise ValueError(f"interactions= takes pairs, as in [('arm', 'time')], not {pair!r}.")
-        if others := [name for name in pair if name not in covariates]:
+        others = [name for name in pair if name not in covariates]
+        if others:
             raise ValueError(
                 f"An interaction joins two covariates, and {others[0]!r} is not one. "
                 f"Give types={ {others[0]: 'covariate'} }."
@@ -486,7 +491,8 @@ class Study:
         Study
         """
         check_names(data)
-        if unknown := [name for name in data.columns if name not in self.columns.index]:
+        unknown = [name for name in data.columns if name not in self.columns.index]
+        if unknown:
             raise ValueError(f"The study does not have these columns: {listing(unknown)}.")
         study = Study.__new__(Study)
         study.columns = self.columns.iloc[self.columns.index.get_indexer(data.columns)]

@@ -33,7 +33,8 @@ def load_aomic_piop2() -> Bunch:
     sidecar = json.loads(fetch("aomic_piop2/participants.json").read_bytes())
     morphometry = {}
     for name in registry().index:
-        if found := re.fullmatch(r"aomic_piop2/.*type-(.+)_measure-(.+)_hemi-(.+)\.tsv", name):
+        found = re.fullmatch(r"aomic_piop2/.*type-(.+)_measure-(.+)_hemi-(.+)\.tsv", name)
+        if found:
             table = pd.read_csv(fetch(name), sep="\t", index_col=0)
             morphometry["_".join(found.groups())] = table.reindex(people.index)
     both = pd.concat([morphometry[f"aparc_thickness_{side}"] for side in ("lh", "rh")], axis=1)
@@ -88,7 +89,8 @@ def load_neuroquery() -> Bunch:
         licence="BSD-3-Clause",
     )
     problem = dict.fromkeys(["X", "Y", "ijk", "affine", "shape"])
-    if path := if_available("neuroquery/maps_labels.npz", from_neuroquery, literature):
+    path = if_available("neuroquery/maps_labels.npz", from_neuroquery, literature)
+    if path:
         with np.load(path) as stored:
             papers = pd.Index(stored["pmid"], name="pmid")
             problem = {name: stored[name] for name in ("ijk", "affine", "shape")}

@@ -53,7 +53,8 @@ def download(name: str) -> Path:
 
     entry = registry().loc[name]
     name_as_served = name.removesuffix(".gz") if entry.gzipped_in_folder == "yes" else name
-    address, target = (ADDRESS if entry.path else ARCHIVE).format(**entry), _cached(name_as_served)
+    address = (ADDRESS if entry.path else ARCHIVE).format(**entry)
+    target = _cached(name_as_served)
     try:
         return Path(pooch.retrieve(address, entry.checksum or None, target.name, target.parent))
     except OSError as error:

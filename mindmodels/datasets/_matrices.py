@@ -31,8 +31,11 @@ _MULAN_CREDIT = {
 def _read_arff(path: Path) -> pd.DataFrame:
     names = []
     with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as lines:
-        while not (line := next(lines)).lower().startswith("@data"):
-            if found := re.match(r"@attribute\s+('(?:\\.|[^'])*'|\S+)", line, re.IGNORECASE):
+        for line in lines:
+            if line.lower().startswith("@data"):
+                break
+            found = re.match(r"@attribute\s+('(?:\\.|[^'])*'|\S+)", line, re.IGNORECASE)
+            if found:
                 names.append(found[1].strip("'").replace("\\", ""))
         return pd.read_csv(lines, names=names, comment="%")
 
@@ -92,7 +95,8 @@ def load_riboflavin() -> Bunch:
 
 def _nutrimouse_table(name: str) -> pd.DataFrame:
     file = f"nutrimouse/{name}.csv"
-    if not local_file(file) and (package := find_spec("mvlearn")) and package.origin:
+    package = find_spec("mvlearn")
+    if not local_file(file) and package and package.origin:
         return pd.read_csv(Path(package.origin).parent / "datasets" / file)
     return pd.read_csv(fetch(file))
 

@@ -80,7 +80,8 @@ def _options_as_json(listed: str) -> str:
 
 def from_sro_items() -> bytes:
     """A row for each item: its survey, number, text and options."""
-    path, columns = fetch("sro/items.csv.gz"), ["survey", "item_num", "item_text", "options"]
+    path = fetch("sro/items.csv.gz")
+    columns = ["survey", "item_num", "item_text", "options"]
     rows = pd.read_csv(path, usecols=["item_ID", *columns])
     items = rows.drop_duplicates("item_ID").set_index("item_ID").sort_index()[columns]
     items["options"] = items["options"].map(_options_as_json)
@@ -89,22 +90,22 @@ def from_sro_items() -> bytes:
 
 def from_sro_demographics() -> bytes:
     """The demographics, without free text."""
-    path, free_text = (
-        fetch("sro/demographics.csv"),
-        ["OtherRace", "OtherDebtSources", "MotivationOther"],
-    )
+    path = fetch("sro/demographics.csv")
+    free_text = ["OtherRace", "OtherDebtSources", "MotivationOther"]
     people = pd.read_csv(path, index_col=0).rename_axis("worker").drop(columns=free_text)
     return _checked(people, "sro/demographics.csv.gz", path)
 
 # %% ../../nbs/datasets/04_originals.ipynb #a20693ba
 def from_mriqc(kind: str) -> bytes:
     """A row for each scan of this kind, "T1w" or "bold"."""
-    path, scans = fetch("cnp/derivatives/mriqc.tar.gz"), {}
+    path = fetch("cnp/derivatives/mriqc.tar.gz")
+    scans = {}
     report = re.compile(rf"[^/]+/sub-\d+/(?:anat|func)/(sub-[^/]+_{kind})\.json")
     with tarfile.open(path) as archive:
         for member in archive:
             found = member.isfile() and report.fullmatch(member.name)
-            if found and (file := archive.extractfile(member)):
+            file = archive.extractfile(member) if found else None
+            if found and file:
                 fields = json.load(file).items()
                 scans[found[1]] = {key: x for key, x in fields if isinstance(x, int | float)}
     table = pd.DataFrame.from_dict(scans, orient="index").sort_index().sort_index(axis=1)
@@ -131,11 +132,14 @@ def peak_maps(
 def from_neuroquery(literature: Any) -> bytes:
     """The maps and the labels as a NumPy archive, from what `load_neuroquery` has read."""
     mask = require("nibabel", "brain").load(literature.mask_path)
-    inside, affine = mask.get_fdata()[::2, ::2, ::2] > 0, mask.affine @ np.diag([2, 2, 2, 1])
-    ijk, papers = np.argwhere(inside).astype(np.int16), literature.papers.index
+    inside = mask.get_fdata()[::2, ::2, ::2] > 0
+    affine = mask.affine @ np.diag([2, 2, 2, 1])
+    ijk = np.argwhere(inside).astype(np.int16)
+    papers = literature.papers.index
     peaks = literature.coordinates.dropna(subset=["x", "y", "z"])
     peaks = peaks[peaks["id"].isin(papers)]
-    owners, voxels = papers.get_indexer(peaks["id"]), ijk @ affine[:3, :3].T + affine[:3, 3]
+    owners = papers.get_indexer(peaks["id"])
+    voxels = ijk @ affine[:3, :3].T + affine[:3, 3]
     maps = peak_maps(peaks[["x", "y", "z"]].to_numpy(), owners, len(papers), voxels)
     terms = literature.counts[:, [literature.vocabulary.index(term) for term in TERMS]].toarray()
     kept = maps.any(axis=1) & (literature.counts.sum(axis=1) > 0)

@@ -223,7 +223,8 @@ def load_sro() -> Bunch:
     tasks = pd.read_csv(fetch("sro/taskdata.csv.gz"), index_col=0).reindex(answers.index)
     frame = pd.concat([answers, tasks], axis=1)
     dictionary, labels = None, {}
-    if path := if_available("sro/item_wording.csv", from_sro_items):
+    path = if_available("sro/item_wording.csv", from_sro_items)
+    if path:
         listed = pd.read_csv(path, index_col=0).loc[answers.columns]
         labels = {
             item: {float(option["value"]): option["text"].strip() for option in json.loads(options)}

@@ -63,7 +63,8 @@ class Fit:
 
     def answers(self, new: Any) -> Any:
         """The same, without any columns that only name groups or weights."""
-        new, own = self.labelled(new), self.study.columns.index
+        new = self.labelled(new)
+        own = self.study.columns.index
         table = new.data if isinstance(new, Study) else new
         extra = [n for n in self.sampling.names if new is not None and n in table and n not in own]
         return table.drop(columns=extra) if extra else new
@@ -72,10 +73,9 @@ class Fit:
         """The fitted people or new ones on the sampler's scale, and their labels."""
         if new is None:
             self.need_people()
-        encoded, posterior = (
-            encode(self.study, self.answers(new := self.labelled(new)), self.standards),
-            self.posterior,
-        )
+        new = self.labelled(new)
+        encoded = encode(self.study, self.answers(new), self.standards)
+        posterior = self.posterior
         if not len(encoded.index):
             raise ValueError("The table of new people has no rows.")
         encoded = encoded if new is None else without_far_values(encoded, posterior.links)
@@ -146,7 +146,8 @@ def effect_units(fit: Fit) -> Floats:
         raise ValueError("The study has no covariates. Give a column the type 'covariate'.")
     count = len(fit.standards)
     values, vectors = np.linalg.eigh(fit.posterior.draws[0].covariance[-count:, -count:])
-    if len(tied := np.flatnonzero((np.abs(vectors[:, values < 1e-10]) > 1e-4).any(axis=1))):
+    tied = np.flatnonzero((np.abs(vectors[:, values < 1e-10]) > 1e-4).any(axis=1))
+    if len(tied):
         raise ValueError(
             f"The covariates {fit.standards.index[tied[:8]].tolist()} are constant or determine "
             "one another, so their effects cannot be told apart. Drop one, or a level that "

@@ -28,7 +28,8 @@ from ..sampler._table import Layout, Table
 # %% ../../nbs/fitted/01_from_study.ipynb #2262d16b
 def layout_of(study: Study, encoded: Encoded, cut_points: str) -> Layout:
     """The layout of a study's modelled columns."""
-    items, numbers = described(study, "ordinal"), dict[Any, int]()
+    items = described(study, "ordinal")
+    numbers = dict[Any, int]()
     scales = []
     for item, key in enumerate(zip(items["questionnaire"], items["levels"], strict=True)):
         shared = cut_points == "questionnaire" and len(key[1]) > 2
@@ -58,7 +59,8 @@ def latent_items(study: Study) -> pd.DataFrame:
     """A row for each latent column of the items' axis: its name, text and questionnaire."""
     rows: list[tuple[Hashable, str, str]] = []
     for name, item in described(study, "ordinal", "categorical").iterrows():
-        wording, questionnaire = item["wording"] or "", item["questionnaire"] or "all items"
+        wording = item["wording"] or ""
+        questionnaire = item["questionnaire"] or "all items"
         if item["type"] == "ordinal":
             rows.append((name, wording, questionnaire))
         for level in item["levels"] if item["type"] == "categorical" else ():
@@ -89,15 +91,18 @@ _FAR_COVARIATE = 10  # standard deviations
 
 def without_far_values(encoded: Encoded, links: list[RealLink]) -> Encoded:
     """New people, with gaps in place of values far beyond the fitted ones. Warns of any."""
-    real, found = encoded.real.copy(), []
+    real = encoded.real.copy()
+    found = []
     for name, link, values in zip(encoded.real_names, links, real.T, strict=True):
-        if (far := link.is_far(values)).any():
+        far = link.is_far(values)
+        if far.any():
             found.append(
                 f"{name!r} holds {listing(np.unique(values[far]).tolist(), 3)}, taken as gaps"
             )
             values[far] = np.nan
     for name, values in zip(encoded.covariate_names, encoded.covariates.T, strict=True):
-        if (far := np.abs(values) > _FAR_COVARIATE).any():
+        far = np.abs(values) > _FAR_COVARIATE
+        if far.any():
             rows = listing(encoded.index[far].tolist(), 3)
             found.append(f"the covariate {name!r} is far out in rows {rows}")
     if found:

@@ -203,7 +203,8 @@ class FocusedTopicModel(Storable, Summarised, TransformerMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        tags.input_tags.string = True
+        tags.input_tags.two_d_array = False
         return tags
 
     def _checked_options(self) -> dict[str, Any]:
@@ -232,7 +233,8 @@ class FocusedTopicModel(Storable, Summarised, TransformerMixin, BaseEstimator):
         -------
         self
         """
-        options, texts = self._checked_options(), _as_series(X)
+        options = self._checked_options()
+        texts = _as_series(X)
         labels = [label or "common" for label in _as_labels(questionnaires, len(texts))]
         vocabulary = learn_vocabulary(texts, self.vectorizer)
         if not vocabulary:
@@ -245,8 +247,11 @@ class FocusedTopicModel(Storable, Summarised, TransformerMixin, BaseEstimator):
             _run_chain, rngs, documents, options, n_jobs=self.n_jobs, progress=label
         )
 
-        self.texts_, self.documents_, self.seed_ = texts, documents, int(rng.integers(2**32))
-        self.vocabulary_, self.questionnaires_ = vocabulary, distinct.tolist()
+        self.texts_ = texts
+        self.documents_ = documents
+        self.seed_ = int(rng.integers(2**32))
+        self.vocabulary_ = vocabulary
+        self.questionnaires_ = distinct.tolist()
         self.draws_ = [draw for chain in chains for draw, _ in chain]
         self.rates_ = np.array([rates for chain in chains for _, rates in chain])
         self._summarize()
@@ -297,8 +302,10 @@ class FocusedTopicModel(Storable, Summarised, TransformerMixin, BaseEstimator):
         return top_texts(self.summary_, self.documents_, self.texts_, self.shares_.columns, n_texts)
 
     def _new_documents(self, texts: pd.Series, questionnaires: Any) -> Documents:
-        labels, known = _as_labels(questionnaires, len(texts)), self.questionnaires_
-        if unseen := sorted({label for label in labels if label and label not in known}):
+        labels = _as_labels(questionnaires, len(texts))
+        known = self.questionnaires_
+        unseen = sorted({label for label in labels if label and label not in known})
+        if unseen:
             raise ValueError(
                 f"Questionnaires {unseen} were not fitted; give None to have one inferred."
             )

@@ -40,7 +40,8 @@ def _move_questionnaire(
     uniform: float,
 ) -> int:
     """Draw the topic of the text's questionnaire, and move there all words outside free topics."""
-    odds, largest = np.zeros(len(phi)), -np.inf
+    odds = np.zeros(len(phi))
+    largest = -np.inf
     for g in range(n_free, len(phi)):
         odds[g], counts[g], n = phi[g] * log_q, 0, 0
         for i in range(len(topics)):
@@ -69,10 +70,15 @@ def _place(
     bits: np.ndarray,  # overwritten
     shares: np.ndarray,  # overwritten
 ) -> None:
-    n, n_free, n_topics = len(beta), len(log_odds), len(phi)
+    n = len(beta)
+    n_free = len(log_odds)
+    n_topics = len(phi)
     topics = np.zeros(n, np.int64)
-    counts, chance, odds = np.zeros(n_topics), np.zeros(n_topics), np.zeros(n_topics)
-    own, log_q = n_free + max(questionnaire, 0), 0.0
+    counts = np.zeros(n_topics)
+    chance = np.zeros(n_topics)
+    odds = np.zeros(n_topics)
+    own = n_free + max(questionnaire, 0)
+    log_q = 0.0
     for sweep in range(n_sweeps):
         for k in range(n_free):
             chance[k] = 1 / (1 + np.exp(-log_odds[k] - phi[k] * log_q))
@@ -117,7 +123,8 @@ def place_documents(
     log_odds = np.broadcast_to(log_odds, (len(new), n_free)).astype(float, order="C")
     beta = np.ascontiguousarray(draw_word_probabilities(draw, fitted).T[new.words])
     rngs = [rng] * len(new) if isinstance(rng, np.random.Generator) else rng
-    bits, shares = np.zeros((len(new), n_free), bool), np.zeros((len(new), n_topics))
+    bits = np.zeros((len(new), n_free), bool)
+    shares = np.zeros((len(new), n_topics))
     for j, questionnaire in enumerate(new.questionnaires):
         rows = beta[new.starts[j] : new.starts[j + 1]]
         _place(

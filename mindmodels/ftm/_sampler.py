@@ -41,7 +41,8 @@ def start_topics(
         raise ValueError("Every document to be fitted needs a questionnaire.")
     is_open = open_topics(bits, documents.questionnaires, documents.n_questionnaires)
     assignments = draw_categories(is_open[documents.owners], rng)
-    first_gamma, first_eta = float(gamma or 0.3), float(eta or 0.05)
+    first_gamma = float(gamma or 0.3)
+    first_eta = float(eta or 0.05)
     weights = np.full(is_open.shape[1], first_gamma)
     return TopicState(assignments, weights, first_gamma, first_eta, gamma is None, eta is None)
 
@@ -57,15 +58,18 @@ def _assign_words(
     vocabulary_size: int,
     uniforms: np.ndarray,
 ) -> None:
-    n_topics, smoothing = len(weights), vocabulary_size * eta
+    n_topics = len(weights)
+    smoothing = vocabulary_size * eta
     word_counts = np.zeros((vocabulary_size, n_topics), np.int32)
-    sizes, counts = np.zeros(n_topics), np.zeros(n_topics)
+    sizes = np.zeros(n_topics)
+    counts = np.zeros(n_topics)
     for i in range(len(words)):
         word_counts[words[i], assignments[i]] += 1
         sizes[assignments[i]] += 1
     # Unsigned, which spares the inner loop Numba's check for negative indices.
     choices = np.zeros(n_topics + 1, np.uint32)
-    pull, cumulative = np.zeros(n_topics), np.zeros(n_topics)
+    pull = np.zeros(n_topics)
+    cumulative = np.zeros(n_topics)
     for j in range(len(starts) - 1):
         for i in range(starts[j], starts[j + 1]):
             counts[assignments[i]] += 1
@@ -102,7 +106,8 @@ def _assign_words(
 @kernel()
 def _log_beta(totals: np.ndarray, lengths: np.ndarray, exponentials: np.ndarray) -> np.ndarray:
     """The logs of Beta(totals, lengths) draws; 0 where the length is 0."""
-    log_q, start = np.zeros(len(totals)), 0
+    log_q = np.zeros(len(totals))
+    start = 0
     for j in range(len(totals)):
         for i in range(lengths[j]):
             log_q[j] -= exponentials[start + i] / (totals[j] + i)
@@ -145,7 +150,8 @@ def _update_weights(
 
 # %% ../../nbs/ftm/02_sampler.ipynb #8ad87d11
 def _update_eta(state: TopicState, documents: Documents, rng: np.random.Generator) -> None:
-    size, etas = documents.vocabulary_size, np.full(len(state.weights), state.eta)
+    size = documents.vocabulary_size
+    etas = np.full(len(state.weights), state.eta)
     uniforms = rng.random(len(documents.words))
     tables = _count_tables(documents.words, size, state.assignments, etas, uniforms)
     sizes = np.bincount(state.assignments, minlength=len(etas))
@@ -195,8 +201,11 @@ def update_topics(
     if bits.shape != shape:
         raise ValueError(f"Expected bits of shape {shape}; got {bits.shape}.")
     is_open = open_topics(bits, documents.questionnaires, documents.n_questionnaires)
-    words, starts, lengths = documents.words, documents.starts, documents.lengths
-    size, uniforms = documents.vocabulary_size, rng.random(len(words))
+    words = documents.words
+    starts = documents.starts
+    lengths = documents.lengths
+    size = documents.vocabulary_size
+    uniforms = rng.random(len(words))
     _assign_words(
         state.assignments, words, starts, is_open, state.weights, state.eta, size, uniforms
     )

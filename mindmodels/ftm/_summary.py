@@ -67,8 +67,11 @@ def _align(
     draws: Sequence[TopicSnapshot], n_free: int, n_passes: int = 3
 ) -> tuple[np.ndarray, np.ndarray]:
     """The new number of each topic in each draw, and the tally of tokens by new numbers."""
-    n_tokens, n_topics = len(draws[0].assignments), len(draws[0].weights)
-    tokens, ones, columns = np.arange(n_tokens), np.ones(n_tokens), np.arange(n_tokens + 1)
+    n_tokens = len(draws[0].assignments)
+    n_topics = len(draws[0].weights)
+    tokens = np.arange(n_tokens)
+    ones = np.ones(n_tokens)
+    columns = np.arange(n_tokens + 1)
     numbers = np.tile(np.arange(n_topics), (len(draws), 1))
     tally = np.zeros((n_tokens, n_topics))
     for revising in range(n_passes):
@@ -97,7 +100,8 @@ class TopicSummary:
 
 def summarize_topics(draws: Sequence[TopicSnapshot], documents: Documents) -> TopicSummary:
     """Align and average the draws of any number of chains, given as one list."""
-    n_draws, n_topics = len(draws), len(draws[0].weights)
+    n_draws = len(draws)
+    n_topics = len(draws[0].weights)
     numbers, tally = _align(draws, n_topics - documents.n_questionnaires)
     shares = np.zeros((len(documents), n_topics))
     for draw, number in zip(draws, numbers, strict=True):

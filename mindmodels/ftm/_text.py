@@ -73,7 +73,8 @@ def _fresh_vectorizer(vectorizer: Any) -> Any:
 
 def learn_vocabulary(texts: Iterable[str | None], vectorizer: Any = None) -> list[str]:
     """The words that the vectoriser keeps: none, if the texts hold none."""
-    cleaned, vectorizer = clean_texts(texts), _fresh_vectorizer(vectorizer)
+    cleaned = clean_texts(texts)
+    vectorizer = _fresh_vectorizer(vectorizer)
     if not any(map(vectorizer.build_analyzer(), cleaned)):
         return []
     return vectorizer.fit(cleaned).get_feature_names_out().tolist()

@@ -67,8 +67,13 @@ class ProbitBMF(_Setting):
         progress: bool = True,
     ) -> None:
         self.n_features, self.features = n_features, features
-        self.n_warmup, self.n_draws, self.thin, self.n_chains = n_warmup, n_draws, thin, n_chains
-        self.n_jobs, self.random_state, self.progress = n_jobs, random_state, progress
+        self.n_warmup = n_warmup
+        self.n_draws = n_draws
+        self.thin = thin
+        self.n_chains = n_chains
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.progress = progress
 
     def fit(self, study: Study | pd.DataFrame, y: None = None) -> Self:
         """Draw from the posterior.
@@ -135,8 +140,13 @@ class SparsePrecision(_Setting):
         progress: bool = True,
     ) -> None:
         self.n_features, self.prior = n_features, prior
-        self.n_warmup, self.n_draws, self.thin, self.n_chains = n_warmup, n_draws, thin, n_chains
-        self.n_jobs, self.random_state, self.progress = n_jobs, random_state, progress
+        self.n_warmup = n_warmup
+        self.n_draws = n_draws
+        self.thin = thin
+        self.n_chains = n_chains
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.progress = progress
 
     def fit(self, frame: pd.DataFrame, y: None = None) -> Self:
         """Draw from the posterior.

@@ -56,10 +56,12 @@ def component_weights(
 ) -> Floats:
     """Latent columns x components: chosen, turned and pointed as `JointModel.scores` describes."""
     weights = rotated(fit.posterior, fit.axes, n_components, rotation)
-    anchors, signs = anchor if isinstance(anchor, list) else [anchor], np.ones(weights.shape[1])
+    anchors = anchor if isinstance(anchor, list) else [anchor]
+    signs = np.ones(weights.shape[1])
     if len(anchors) > len(signs):
         raise ValueError(f"There are {len(anchors)} anchors, but n_components is {len(signs)}.")
-    if not (places := [place for place, label in enumerate(anchors) if label is not None]):
+    places = [place for place, label in enumerate(anchors) if label is not None]
+    if not places:
         return weights
     draws = np.array([_anchor_draws(fit, weights, rotation, anchors[place]) for place in places])
     sizes = np.abs(draws.mean(axis=1))

@@ -173,6 +173,7 @@ def imputations(self: Model, m: int = 20) -> list[pd.DataFrame]:
     m : int
         The number of completed tables, at most the number of stored draws.
     """
-    if m > (stored := len(fit_of(self).posterior.draws)):
+    stored = len(fit_of(self).posterior.draws)
+    if m > stored:
         raise ValueError(f"m is {m}, but only {stored} draws are stored. Raise n_draws.")
     return sample(self, None, m)

@@ -45,7 +45,8 @@ class Run:
         chains = [
             replace(end, draws=own) for end, own in zip(fit.ends, fit.posterior.chains, strict=True)
         ]
-        empty, axes = replace(fit.posterior, chains=[]), fit.axes if fit.is_format_1 else None
+        empty = replace(fit.posterior, chains=[])
+        axes = fit.axes if fit.is_format_1 else None
         return cls(
             fit.study, empty, chains, fit.plan, fit.seed, fit.is_format_1, axes, fit.sampling
         )
@@ -82,7 +83,9 @@ def same_study(one: Study, other: Study) -> bool:
 @contextmanager
 def signals_deferred() -> Iterator[threading.Event]:
     """An event that is set by Ctrl-C or SIGTERM, which take effect only on leaving."""
-    stop, caught, usual = threading.Event(), list[int](), {}
+    stop = threading.Event()
+    caught = list[int]()
+    usual = {}
     if threading.current_thread() is threading.main_thread():
         usual = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
         usual = {number: old for number, old in usual.items() if old not in (None, signal.SIG_IGN)}

@@ -33,7 +33,8 @@ def shortfall(diagnostics: pd.DataFrame) -> str | None:
     """What a run is waiting for, in a few words; None if it has converged."""
     if diagnostics.empty:
         return "more draws"
-    rhats, sizes = diagnostics["rhat_95"].fillna(np.inf), diagnostics["ess_05"].fillna(0)
+    rhats = diagnostics["rhat_95"].fillna(np.inf)
+    sizes = diagnostics["ess_05"].fillna(0)
     if rhats.max() > RHAT_LIMIT:
         return f"R-hat for {rhats.idxmax()} is {rhats.max():.3f}, over {RHAT_LIMIT}"
     if sizes.min() < LEAST_ESS:
@@ -58,7 +59,8 @@ def disagreement(diagnostics: pd.DataFrame, limit: int) -> str | None:
     advice = f"Raise max_sweeps from {limit:,}" if limit else advice
     if diagnostics.empty:
         return f"There are too few draws to judge whether the chains agree. {advice}."
-    if reason := shortfall(diagnostics):
+    reason = shortfall(diagnostics)
+    if reason:
         return (
             f"The chains disagree or have moved too little: {reason}. {advice}, and see "
             "model.diagnostics_."

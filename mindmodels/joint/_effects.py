@@ -39,11 +39,9 @@ def covariate_effects(self: Model, n_components: int = 0, *, level: float = 0.95
         columns at once leaves out zero.
     """
     fit = fit_of(self)
-    posterior, units, rng = (
-        fit.posterior,
-        effect_units(fit),
-        np.random.default_rng(fit.posterior.seed),
-    )
+    posterior = fit.posterior
+    units = effect_units(fit)
+    rng = np.random.default_rng(fit.posterior.seed)
     draws = [
         whole_effects(draw, posterior.layout, posterior.n_people, rng) for draw in posterior.draws
     ]

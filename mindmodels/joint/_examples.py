@@ -42,7 +42,8 @@ def example_fit() -> tuple[SimulatedStudy, Fit]:
 @cache
 def example_sites() -> tuple[pd.DataFrame, JointModel]:
     """The table, with each patient's `site`, `treated` and true `trait`; and its fit."""
-    rng, site = np.random.default_rng(0), np.arange(300) // 15
+    rng = np.random.default_rng(0)
+    site = np.arange(300) // 15
     trait = rng.normal(0, 0.3**0.5, 20)[site] + rng.normal(0.5 * (site % 2), 0.7**0.5)
     answers = pd.DataFrame(
         1 + np.digitize(rng.normal(trait[:, None], size=(300, 6)), [-1, 0.2, 1.4])

@@ -46,11 +46,9 @@ def start(
     study: Study, options: dict[str, Any], sampling: Sampling = UNGROUPED
 ) -> tuple[Run, Table, Blocks]:
     """A run before its first sweep, and its data."""
-    settings, encoded, seed = (
-        checked_settings(options),
-        encode(study),
-        seed_sequence(options["random_state"]),
-    )
+    settings = checked_settings(options)
+    encoded = encode(study)
+    seed = seed_sequence(options["random_state"])
     layout = layout_of(study, encoded, options["cut_points"])
     if not len(layout.owners):
         raise ValueError("There is nothing to model: every column is ignored or a covariate.")
@@ -69,7 +67,8 @@ def start(
         for chain in chains:
             bits = chain.state.columns["items"].axis.seen_by_prior
             chain.state.topics = start_topics(documents, bits, chain.rng)
-    people, later = (data.masks, data.order, len(table)), int(afterwards.integers(2**63))
+    people = (data.masks, data.order, len(table))
+    later = int(afterwards.integers(2**63))
     empty = Posterior(settings, layout, links, *people, documents, words, [], later)
     entropy: Any = None if seed.spawn_key else seed.entropy
     return Run(study, empty, chains, first_plan(options), entropy, sampling=sampling), table, data
@@ -88,10 +87,13 @@ def _check_budget(run: Run, data: Blocks, budget: float) -> None:
 # %% ../../nbs/joint/06_fitting.ipynb #2845f972
 def _examined(run: Run, table: Table, n_jobs: int | None) -> Fit | str:
     """The fit; or, if the run should go on, what it is waiting for."""
-    posterior, n_chains, may_go_on = run.posterior, len(run.chains), run.plan.longer() is not None
+    posterior = run.posterior
+    n_chains = len(run.chains)
+    may_go_on = run.plan.longer() is not None
     is_judged = run.plan.n_draws >= FEWEST_DRAWS
     traces = quick_traces(posterior, table) if is_judged else {}
-    if may_go_on and (reason := shortfall(convergence(traces, n_chains))):
+    reason = shortfall(convergence(traces, n_chains))
+    if may_go_on and reason:
         return reason
     axes = principal_axes_of(posterior, table, n_jobs)
     if run.kept_axes:
@@ -99,12 +101,11 @@ def _examined(run: Run, table: Table, n_jobs: int | None) -> Fit | str:
     diagnostics = convergence(
         traces | slow_traces(posterior, table, axes) if is_judged else {}, n_chains
     )
-    if may_go_on and (reason := shortfall(diagnostics)):
+    reason = shortfall(diagnostics)
+    if may_go_on and reason:
         return reason
-    ends, standards = (
-        [replace(chain, draws=[]) for chain in run.chains],
-        covariate_standards(run.study),
-    )
+    ends = [replace(chain, draws=[]) for chain in run.chains]
+    standards = covariate_standards(run.study)
     return Fit(
         run.study,
         standards,
@@ -142,7 +143,8 @@ def _finish(
         while True:
             bar.total = run.plan.n_sweeps * len(run.chains)
             run = finished(run, data, model.n_jobs, bar, keep, seconds)
-            if isinstance(outcome := _examined(run, table, model.n_jobs), Fit):
+            outcome = _examined(run, table, model.n_jobs)
+            if isinstance(outcome, Fit):
                 break
             bar.set_postfix_str(f"going on: {outcome}", refresh=False)
             run = run.continued(run.plan.longer() or run.plan)
@@ -153,7 +155,8 @@ def _finish(
         model.n_draws = run.plan.n_draws
     if checkpoint is not None:
         write(without_code(model)[0], checkpoint)
-    if complaint := disagreement(outcome.diagnostics, run.plan.limit):
+    complaint = disagreement(outcome.diagnostics, run.plan.limit)
+    if complaint:
         warnings.warn(complaint, ConvergenceWarning, stacklevel=3)
     return model
 
@@ -177,9 +180,11 @@ def _stored_run(
 ) -> Run | None:
     if checkpoint is None or not Path(checkpoint).expanduser().exists():
         return None
-    stored, advice = load(checkpoint), "To start afresh, remove it or choose another file."
-    if not isinstance(stored, type(model)) or not same_study((run := _run_of(stored)).study, study):
+    stored = load(checkpoint)
+    advice = "To start afresh, remove it or choose another file."
+    if not isinstance(stored, type(model)) or not same_study(_run_of(stored).study, study):
         raise ValueError(f"{checkpoint} holds a fit to other data. {advice}")
+    run = _run_of(stored)
     if not run.sampling.same_as(sampling):
         raise ValueError(f"{checkpoint} was run with other groups or weights. {advice}")
     before, now = (without_code(one)[0].get_params(deep=False) for one in (stored, model))
@@ -195,7 +200,8 @@ def _stored_run(
 def _taken_up(model: Model, run: Run, n_draws: int | None) -> tuple[Run, Table, Blocks]:
     plan = replace(run.plan, limit=run.plan.limit and int(model.max_sweeps))
     if n_draws is not None:
-        if n_draws < (kept := max(len(chain.draws) for chain in run.chains)):
+        kept = max(len(chain.draws) for chain in run.chains)
+        if n_draws < kept:
             raise ValueError(f"The run has {kept} draws already, so n_draws cannot be {n_draws}.")
         plan = replace(plan, n_draws=int(n_draws), limit=0)
     run = run.continued(with_budget(plan, model.memory_budget, len(run.chains)))
@@ -247,12 +253,14 @@ def fit(
     JointModel
         The model itself.
     """
-    checked_settings(options := self.get_params(deep=False))
+    options = self.get_params(deep=False)
+    checked_settings(options)
     if not isinstance(checkpoint_seconds, Real) or not 0 <= checkpoint_seconds <= math.inf:
         raise ValueError(f"checkpoint_seconds must be at least 0; got {checkpoint_seconds!r}.")
     study, sampling = sampled(study, groups, weights)
     with single_threaded_blas():
-        if stored := _stored_run(self, checkpoint, study, sampling):
+        stored = _stored_run(self, checkpoint, study, sampling)
+        if stored:
             begun = _taken_up(self, stored, self.n_draws)
         else:
             warn_of_sampling(study, sampling)

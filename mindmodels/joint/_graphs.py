@@ -30,7 +30,8 @@ from ..sampler._state import axis_slices
 def _labelled_draws(fit: Fit, axis: str) -> tuple[Sequence[GraphDraw], pd.Index, np.ndarray]:
     """The axis's graphs, its labels, and the place among them of each of the graphs' rows."""
     posterior, study = fit.posterior, fit.study
-    if axis not in (axes := [*axis_slices(posterior.layout), "people"]):
+    axes = [*axis_slices(posterior.layout), "people"]
+    if axis not in axes:
         raise ValueError(f"axis must be one of this model's axes, {axes}; got {axis!r}.")
     if posterior.settings.prior == "ibp":
         raise ValueError("Under prior='ibp' rows are independent, so there is no graph.")
@@ -38,7 +39,8 @@ def _labelled_draws(fit: Fit, axis: str) -> tuple[Sequence[GraphDraw], pd.Index,
         names = (latent_items(study) if axis == "items" else described(study, "real")).index
         with single_threaded_blas():
             return column_graphs(posterior, axis), names, np.arange(len(names))
-    (table, names), rows = fit.table(), np.arange(posterior.n_people)
+    table, names = fit.table()
+    rows = np.arange(posterior.n_people)
     if not has_own_graphs(posterior):
         return people_graphs(posterior, table, fit.axes, rows, fit.n_jobs), names, rows
     if not all(draw.has_people_graph for draw in posterior.draws):
@@ -69,7 +71,8 @@ def labelled_graph(nodes: pd.DataFrame, edges: pd.DataFrame) -> Any:
     """A networkx graph. `source` and `target` are places in `nodes`; gaps are left out."""
     import networkx as nx
 
-    graph, names = nx.Graph(), nodes.index.tolist()
+    graph = nx.Graph()
+    names = nodes.index.tolist()
     for name, row in zip(names, nodes.to_dict("records"), strict=True):
         graph.add_node(name, **{key: value for key, value in row.items() if not pd.isna(value)})
     # Layouts and community detection in networkx read `weight`, and want it positive.
@@ -130,7 +133,8 @@ def graph(self: Model, axis: str, *, fdr: float = 0.05, max_edges: int = 1_000_0
             about = latent_items(fit.study).rename(columns={"text": "wording"})
         for column in ("wording", "questionnaire"):
             nodes[column] = [text or None for text in about[column]]
-    graph, members = labelled_graph(nodes, edges), nodes.groupby("group").groups
+    graph = labelled_graph(nodes, edges)
+    members = nodes.groupby("group").groups
     graph.graph["axis"] = axis
     graph.graph["isolated"] = list(members.pop(ISOLATED, []))
     graph.graph["groups"] = [list(group) for group in members.values()]

@@ -93,7 +93,9 @@ def _high_end(column: pd.Series) -> str:
 def _settled_draws(
     posterior: Posterior, table: Table, chosen: np.ndarray, progress: bool
 ) -> Floats:
-    n_draws, n_chains, n_steps = len(posterior.draws), len(posterior.chains), 1
+    n_draws = len(posterior.draws)
+    n_chains = len(posterior.chains)
+    n_steps = 1
     while True:
         found = partial_correlation_draws(posterior, table, chosen, n_steps)
         draws = np.array(list(progress_bar(found, "Network" if progress else None, n_draws)))
@@ -128,9 +130,11 @@ def network(self: Model, *, columns: list[Any] | None = None, level: float = 0.9
     fit = fit_of(self)
     fit.need_people("A network needs the fitted people and")
     tails(level)
-    about, layout = described(fit.study, "ordinal", "real"), fit.posterior.layout
+    about = described(fit.study, "ordinal", "real")
+    layout = fit.posterior.layout
     names = list(about.index if columns is None else dict.fromkeys(columns))
-    if unknown := [name for name in names if name not in about.index]:
+    unknown = [name for name in names if name not in about.index]
+    if unknown:
         raise ValueError(f"A network joins ordinal and real columns, and {unknown[:5]} are not.")
     if not 2 <= len(names) <= MAX_COLUMNS:
         raise ValueError(

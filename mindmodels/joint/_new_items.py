@@ -81,7 +81,8 @@ def predict_from_wording(
     DataFrame
         People by (column, level) pairs.
     """
-    fit, texts = fit_of(self), named_texts(wording)
+    fit = fit_of(self)
+    texts = named_texts(wording)
     templates, levels = templates_of(fit.study, questionnaire, levels)
     topic_draws(fit.posterior)  # refuses a fit without topics
     documents = make_documents(

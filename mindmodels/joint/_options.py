@@ -51,7 +51,8 @@ def checked_settings(options: dict[str, Any]) -> Settings:
     for name in ("softness", "memory_budget"):
         if not isinstance(options[name], Real) or not 0 < options[name] < np.inf:
             raise ValueError(f"{name} must be a positive number; got {options[name]!r}.")
-    if (n_features := int(options["n_features"])) > _MOST_FEATURES:
+    n_features = int(options["n_features"])
+    if n_features > _MOST_FEATURES:
         raise ValueError(f"n_features can be at most {_MOST_FEATURES}; got {n_features}.")
     softness = {"binary": 0.0, "soft": options["softness"], "real": 1.0}[options["features"]]
     choices = options["prior"], options["core"], bool(options["styles"])
@@ -68,7 +69,8 @@ def with_budget(plan: Plan, memory_budget: float, n_chains: int) -> Plan:
 def first_plan(options: dict[str, Any]) -> Plan:
     """The plan that these options begin with."""
     plan = replace(FIRST_PLAN, limit=int(options["max_sweeps"]))
-    if given := {name: int(options[name]) for name in LENGTHS if options[name] is not None}:
+    given = {name: int(options[name]) for name in LENGTHS if options[name] is not None}
+    if given:
         lengths = LENGTHS | given
         plan = Plan(**lengths, allowance=0, n_adapting=lengths["n_warmup"])
     return with_budget(plan, options["memory_budget"], options["n_chains"])

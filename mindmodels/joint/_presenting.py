@@ -20,7 +20,9 @@ from ..storage._files import StrPath
 def facts(self: Model) -> dict[str, str]:
     """The lines of that summary."""
     fit = fit_of(self)
-    plan, types, found = fit.plan, fit.study.columns["type"].value_counts(), fit.diagnostics
+    plan = fit.plan
+    types = fit.study.columns["type"].value_counts()
+    found = fit.diagnostics
     shares = fit.axes.variances[:5] / len(fit.axes.directions)
     return {
         "People": f"{fit.posterior.n_people:,}"
@@ -43,7 +45,8 @@ def watched_draws(model: Model, slow: bool = True) -> Any:
     import xarray as xr
 
     fit = fit_of(model)
-    given, shape = (fit.posterior, fit.table()[0]), (len(fit.posterior.chains), fit.plan.n_draws)
+    given = (fit.posterior, fit.table()[0])
+    shape = (len(fit.posterior.chains), fit.plan.n_draws)
     traces = quick_traces(*given) | (slow_traces(*given, fit.axes) if slow else {})
     variables = {
         name: (("chain", "draw", _INSTANCES.get(name, f"{name}_number")), trace.reshape(*shape, -1))
@@ -76,9 +79,11 @@ def to_datatree(self: Model, *, log_likelihood: bool = True) -> Any:
     """
     import xarray as xr
 
-    fit, groups = fit_of(self), {"posterior": watched_draws(self)}
+    fit = fit_of(self)
+    groups = {"posterior": watched_draws(self)}
     if log_likelihood:
-        (table, index), kept = fit.table(), groups["posterior"]
+        table, index = fit.table()
+        kept = groups["posterior"]
         values = log_likelihoods(fit.posterior, table, fit.n_jobs, fit.progress)
         # ArviZ finds people by their labels, so these must be plain and must not repeat.
         labels = index.to_numpy() if index.is_unique and index.nlevels == 1 else range(len(index))

@@ -99,17 +99,16 @@ def _score_tables(
     """For each component, a row for each of these people."""
     posterior, tables = people.posterior, []
     for component, draws in enumerate(scorer(people).transpose(2, 0, 1)):
-        tables.append(table := interval_table(draws, "score", level, len(posterior.chains)))
+        table = interval_table(draws, "score", level, len(posterior.chains))
+        tables.append(table)
         if rivals is not None:
             # The margin stops rounding from putting a person above themself.
             below = list(map(np.searchsorted, rivals[component], draws - 1e-9))
             ranks = 1 + np.array(below) * (posterior.n_people / rivals.shape[2])
             lower, upper = central(ranks, level)
             table["rank"] = np.median(ranks, axis=0)
-            table["rank_lower"], table["rank_upper"] = (
-                np.floor(lower).astype(int),
-                np.ceil(upper).astype(int),
-            )
+            table["rank_lower"] = np.floor(lower).astype(int)
+            table["rank_upper"] = np.ceil(upper).astype(int)
     return tables
 
 
@@ -159,7 +158,8 @@ def scores(
         the fitted people, 1 being the lowest, with ``rank_lower`` and ``rank_upper``. A model
         that was saved without its people gives no ranks.
     """
-    fit, rivals = fit_of(self), None
+    fit = fit_of(self)
+    rivals = None
     tails(level)
     scorer = _scorer(fit, component_weights(fit, n_components, rotation, anchor), adjusted)
     if fit.ends:
@@ -217,7 +217,9 @@ def component_correlations(
     """
     fit = fit_of(self)
     weights = component_weights(fit, n_components, "promax", anchor)
-    draws, n_chains = reported_loadings(fit.posterior, weights, False)[1], len(fit.posterior.chains)
-    names, pairs = component_names(draws.shape[1]), np.triu_indices(draws.shape[1], 1)
+    draws = reported_loadings(fit.posterior, weights, False)[1]
+    n_chains = len(fit.posterior.chains)
+    names = component_names(draws.shape[1])
+    pairs = np.triu_indices(draws.shape[1], 1)
     index = pd.MultiIndex.from_arrays([names[end] for end in pairs], names=["first", "second"])
     return interval_table(draws[:, *pairs], "correlation", level, n_chains).set_axis(index)

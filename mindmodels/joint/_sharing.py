@@ -22,7 +22,8 @@ from ..storage._files import Storable, StrPath
 
 # %% ../../nbs/joint/08_sharing.ipynb #e5b74597
 def _emptied(study: Study) -> Study:
-    empty, is_ignored = copy.copy(study), (study.columns["type"] == "ignore").to_numpy()
+    empty = copy.copy(study)
+    is_ignored = (study.columns["type"] == "ignore").to_numpy()
     empty.data = study.data.iloc[:0].astype(dict.fromkeys(study.columns.index[is_ignored], object))
     empty.data.index = pd.Index([], object, name=study.data.index.name)
     empty.columns = study.columns.assign(why="as fitted")
@@ -60,7 +61,8 @@ def without_people(fit: Fit) -> Fit:
     ]
     chains = [list(map(_anonymous, chain)) for chain in posterior.chains]
     posterior = replace(posterior, links=links, order=np.zeros(0, int), chains=chains)
-    study, sampling = _emptied(fit.study), fit.sampling.anonymous()
+    study = _emptied(fit.study)
+    sampling = fit.sampling.anonymous()
     return replace(fit, study=study, posterior=posterior, ends=[], sampling=sampling)
 
 # %% ../../nbs/joint/08_sharing.ipynb #33b9ec1e

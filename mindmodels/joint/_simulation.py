@@ -53,7 +53,8 @@ def _names(stem: str, count: int) -> list[str]:
 
 
 def _traits(groups: np.ndarray, rank: int, rng: np.random.Generator) -> Floats:
-    spread, n_groups = rng.standard_normal((len(groups), rank)), groups.max() + 1
+    spread = rng.standard_normal((len(groups), rank))
+    n_groups = groups.max() + 1
     return (
         spread
         if n_groups == 1
@@ -108,19 +109,17 @@ def simulate_study(
     if min(n_measures, n_covariates) < 0 or not 0 <= missing < 1:
         raise ValueError("Counts cannot be negative, and missing must be from 0 to below 1.")
     rng, for_words = streams(random_state, 2)
-    items, measures = _names("item", n_items), _names("measure", n_measures)
-    names, trait_names, covariate_names = (
-        items + measures,
-        _names("trait", rank),
-        _names("covariate", n_covariates),
-    )
-    groups, people_groups = np.arange(len(names)) % rank, np.arange(n_people) % n_people_groups
+    items = _names("item", n_items)
+    measures = _names("measure", n_measures)
+    names = items + measures
+    trait_names = _names("trait", rank)
+    covariate_names = _names("covariate", n_covariates)
+    groups = np.arange(len(names)) % rank
+    people_groups = np.arange(n_people) % n_people_groups
     members = groups[:, None] == np.arange(rank)
 
-    traits, covariates = (
-        _traits(people_groups, rank, rng),
-        rng.standard_normal((n_people, n_covariates)),
-    )
+    traits = _traits(people_groups, rank, rng)
+    covariates = rng.standard_normal((n_people, n_covariates))
     loadings = members * rng.uniform(0.7, 1.3, (len(names), 1))
     loadings = signal * (loadings + rng.normal(0, 0.25 / np.sqrt(rank), members.shape))
     effects = rng.normal(0, 0.3, (len(names), n_covariates))

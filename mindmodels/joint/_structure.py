@@ -62,13 +62,18 @@ def feature_map(self: Model, axis: str) -> pd.DataFrame:
     """
     fit = fit_of(self)
     fit.need_people("A map of the features needs the fitted people and")
-    state, posterior, study = fit.ends[0].state, fit.posterior, fit.study
+    state = fit.ends[0].state
+    posterior = fit.posterior
+    study = fit.study
     if axis == "people":
-        own, rows, names = state.people, np.argsort(posterior.order), study.data.index
+        own = state.people
+        rows = np.argsort(posterior.order)
+        names = study.data.index
         reach = sum(part.precision @ part.slopes**2 for part in state.columns.values())
     elif axis in state.columns:
         part = state.columns[axis]
-        own, names = part.axis, latent_names(study)[part.where]
+        own = part.axis
+        names = latent_names(study)[part.where]
         rows = np.arange(len(names))
         reach = (state.people.values @ part.core.U @ part.core.loading_map.T).var(axis=0)
     else:

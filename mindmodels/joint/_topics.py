@@ -59,7 +59,8 @@ def topics(self: Model, n_words: int = 10) -> pd.DataFrame:
         Columns ``topic``, ``word`` and ``probability``: the free topics, largest first, then
         one for each questionnaire. Empty topics are left out.
     """
-    summary, _, names = _aligned(fit := fit_of(self))
+    fit = fit_of(self)
+    summary, _, names = _aligned(fit)
     return top_words(summary, fit.posterior.vocabulary, names, n_words)
 
 # %% ../../nbs/joint/16_topics.ipynb #344d8fa4
@@ -77,7 +78,8 @@ def topic_items(self: Model, n_items: int = 5) -> pd.DataFrame:
         Columns ``topic``, ``item``, ``text`` and ``share``.
     """
     check_count("n_items", n_items)
-    summary, documents, names = _aligned(fit := fit_of(self))
+    fit = fit_of(self)
+    summary, documents, names = _aligned(fit)
     return top_texts(summary, documents, latent_items(fit.study)["text"], names, n_items)
 
 
@@ -95,7 +97,8 @@ def topic_shares(self: Model, by: Any = None) -> pd.DataFrame:
     DataFrame
         Items, or groups, by topics. Rows sum to 1.
     """
-    summary, documents, names = _aligned(fit := fit_of(self))
+    fit = fit_of(self)
+    summary, documents, names = _aligned(fit)
     items = latent_items(fit.study)
     shares = pd.DataFrame(summary.shares, items.index, names)
     if isinstance(by, str) and by == "group":

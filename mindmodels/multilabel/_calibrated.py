@@ -27,7 +27,8 @@ from mindmodels.multilabel._thresholds import (
 # %% ../../nbs/multilabel/05_calibrated.ipynb #c3ff26c3
 def expected_curve(metric: Metric, probabilities: Array, weights: Array | float = 1.0) -> Curve:
     """The metric of the expected counts at each threshold, with the optimum at its exact place."""
-    present, absent = (weights * probabilities).ravel(), (weights * (1 - probabilities)).ravel()
+    present = (weights * probabilities).ravel()
+    absent = (weights * (1 - probabilities)).ravel()
     curve = weighted_curve(metric, probabilities.ravel(), present, absent)
     if_present, if_absent = gains(metric, curve.utilities[curve.best])
     if if_present == if_absent:

@@ -44,12 +44,14 @@ def read_target(y: Any) -> tuple[Table, Array | None]:
         raise ValueError("This classifier requires y to be passed, but the target y is None.")
     if sparse.issparse(y) or isinstance(y, pd.DataFrame | np.ma.MaskedArray):
         return as_labels(y, "y"), None
-    if (y := np.asarray(y)).ndim == 2 and y.shape[1] != 1:
+    y = np.asarray(y)
+    if y.ndim == 2 and y.shape[1] != 1:
         return as_labels(y, "y"), None
     y = column_or_1d(y, warn=True)
     if pd.isna(y).any():
         raise ValueError("y contains NaN. To have unknown labels, pass a frame of 0s, 1s and NaN.")
-    if (kind := type_of_target(y, input_name="y", raise_unknown=True)) != "binary":
+    kind = type_of_target(y, input_name="y", raise_unknown=True)
+    if kind != "binary":
         raise ValueError(
             f"Only binary classification is supported. The type of the target is {kind}: "
             "give a column of 0s and 1s for each label, as pandas.get_dummies does."
@@ -184,7 +186,8 @@ class MultilabelClassifier(Storable, Summarised, ClassifierMixin, BaseEstimator)
         indexable(X, truth)  # refuses lengths that differ
         weights = as_weights(sample_weight, len(truth), "sample_weight")
         names = np.arange(truth.shape[1]) if labels.columns is None else labels.columns.to_numpy()
-        if (unknown := (truth == MISSING).all(axis=0)).any():
+        unknown = (truth == MISSING).all(axis=0)
+        if unknown.any():
             raise ValueError(f"The labels {names[unknown].tolist()} are all NaN. Drop them.")
         seed = int(seed_sequence(self.random_state).generate_state(1)[0])
         folds = make_folds(self.cv, X, truth, groups, seed)
@@ -211,7 +214,8 @@ class MultilabelClassifier(Storable, Summarised, ClassifierMixin, BaseEstimator)
         return self
 
     def _facts(self) -> dict[str, str]:
-        rule, cuts = self.rule_, np.atleast_1d(self.threshold_)
+        rule = self.rule_
+        cuts = np.atleast_1d(self.threshold_)
         return {
             "Labels": f"{len(self.classes_) if self.multilabel_ else 1:,}",
             "Threshold": ", ".join(f"{cut:.3g}" for cut in cuts[:8]) + ", ..." * (len(cuts) > 8),
@@ -334,9 +338,11 @@ class MultilabelClassifier(Storable, Summarised, ClassifierMixin, BaseEstimator)
         predicted = self.predict(X)
         if not self.multilabel_:
             y = column_or_1d(y)
-            if (unseen := ~np.isin(y, self.classes_)).any() and len(self.classes_) == 2:
+            unseen = ~np.isin(y, self.classes_)
+            if unseen.any() and len(self.classes_) == 2:
                 raise ValueError(f"y has {y[unseen][0]}, but the classes are {self.classes_}.")
-            y, predicted = y != self.classes_[0], predicted != self.classes_[0]
+            y = y != self.classes_[0]
+            predicted = predicted != self.classes_[0]
         elif isinstance(predicted, pd.DataFrame) and isinstance(y, pd.DataFrame):
             predicted.index = y.index if len(y) == len(predicted) else predicted.index
         rule = self.rule_

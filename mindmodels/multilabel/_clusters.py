@@ -48,7 +48,8 @@ def coclustering_probabilities(assignments: Any) -> Any:
 # %% ../../nbs/multilabel/08_clusters.ipynb #2c18fe60
 def _best_cut(gain: Array) -> Array:
     """The clusters left when average linkage has made every merger that gains."""
-    n, pairs = len(gain), squareform(gain, checks=False)
+    n = len(gain)
+    pairs = squareform(gain, checks=False)
     clusters = np.arange(n)
     for step, (left, right, distance, _) in enumerate(linkage(pairs.max() - pairs, "average")):
         if distance >= pairs.max():
@@ -59,13 +60,15 @@ def _best_cut(gain: Array) -> Array:
 
 def _improve(gain: Array, clusters: Array) -> Array:
     """Move items and merge clusters, in place, until neither gains."""
-    n, tolerance = len(gain), 1e-12 * np.abs(gain).sum(axis=1).max()
+    n = len(gain)
+    tolerance = 1e-12 * np.abs(gain).sum(axis=1).max()
     while True:
         moved = False
         for item in range(n):
             pull = np.bincount(clusters, gain[item], minlength=n)  # 0 for an empty cluster
             if pull.max() > pull[clusters[item]] + tolerance:
-                clusters[item], moved = pull.argmax(), True
+                clusters[item] = pull.argmax()
+                moved = True
         if moved:
             continue
         used = np.unique(clusters)
@@ -94,7 +97,8 @@ def _all_partitions(n: int) -> Array:
 def _partition(gain: Array) -> Array:
     n = len(gain)
     if n <= 9:  # at most 21,147 partitions
-        options, (first, second) = _all_partitions(n), np.triu_indices(n, 1)
+        options = _all_partitions(n)
+        first, second = np.triu_indices(n, 1)
         return options[((options[:, first] == options[:, second]) @ gain[first, second]).argmax()]
     found = [_improve(gain, start) for start in (_best_cut(gain), np.arange(n), np.zeros(n, int))]
     return max(found, key=lambda clusters: gain.sum(where=clusters == clusters[:, None]))

@@ -65,7 +65,8 @@ def _edges(parents: Mapping[Any, Any], labels: list[Any]) -> list[tuple[int, int
         order = list(TopologicalSorter(graph).static_order())
     except CycleError as error:
         raise ValueError(f"The hierarchy has a cycle: {error.args[1]}.") from error
-    if unknown := [label for label in order if label not in position]:
+    unknown = [label for label in order if label not in position]
+    if unknown:
         raise ValueError(f"The hierarchy names {unknown}, but the labels are {labels}.")
     return [(position[child], position[up]) for child in order for up in graph.get(child, [])]
 

@@ -33,7 +33,8 @@ _NAMED = {
 
 def _coefficients(given: Any, name: str) -> tuple[float, ...]:
     if isinstance(given, Mapping):
-        if unknown := set(given) - {*OUTCOMES, "constant"}:
+        unknown = set(given) - {*OUTCOMES, "constant"}
+        if unknown:
             raise ValueError(f"The {name} has keys {unknown}; use {OUTCOMES} or 'constant'.")
         given = [given.get(outcome, 0) + given.get("constant", 0) for outcome in OUTCOMES]
     values = np.asarray(given, dtype=float)
@@ -190,7 +191,8 @@ class Metric:
             The counts, or shares, of the four outcomes.
         """
         counts = np.stack(np.broadcast_arrays(tp, fp, fn, tn), axis=-1)
-        above, below = counts @ self.numerator, counts @ self.denominator
+        above = counts @ self.numerator
+        below = counts @ self.denominator
         undefined = np.full(np.shape(below), float(self.zero_division))
         return np.divide(above, below, out=undefined, where=below > 0)[()]
 

@@ -76,7 +76,8 @@ def _seeds(root: np.random.SeedSequence, n_permutations: int, truth: Array, bloc
 
 
 def _result(scores: list[float], metric: Metric) -> PermutationResult:
-    score, null = scores[0], np.array(scores[1:])
+    score = scores[0]
+    null = np.array(scores[1:])
     as_high = np.count_nonzero(null >= score - 1e-12 * abs(score))  # ties count, despite rounding
     return PermutationResult(score, (1 + int(as_high)) / len(scores), null, metric)
 

@@ -45,13 +45,15 @@ class LabelPosterior:
 
 def _positive_levels(by_level: pd.DataFrame, columns: Any) -> dict[Any, list[Any]]:
     modelled = by_level.columns.unique(0)
-    if unknown := [column for column in columns if column not in modelled]:
+    unknown = [column for column in columns if column not in modelled]
+    if unknown:
         raise ValueError(f"The model has no ordinal or categorical columns named {unknown}.")
     if not isinstance(columns, Mapping):
         return {column: [positive_level(by_level, column)] for column in columns}
     positive = {}
     for column, given in columns.items():
-        wanted, levels = list(given) if is_list_like(given) else [given], by_level[column].columns
+        wanted = list(given) if is_list_like(given) else [given]
+        levels = by_level[column].columns
         if not wanted or not set(wanted) <= set(levels):
             raise ValueError(f"Column {column!r} has the levels {levels.tolist()}; got {wanted}.")
         positive[column] = [level for level in levels if level in wanted]

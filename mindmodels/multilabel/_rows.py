@@ -55,7 +55,8 @@ def _best_sizes(falling: Array, beta: float, if_empty: float, sizes: Array, valu
     n_rows, m = falling.shape
     others = np.empty(m)
     for row in range(n_rows):
-        total, hits = np.zeros(m + 1), np.zeros(m + 1)
+        total = np.zeros(m + 1)
+        hits = np.zeros(m + 1)
         total[0] = 1.0
         for i in range(m):
             p = falling[row, i]
@@ -98,7 +99,8 @@ def f_beta_decision(posterior: Any, *, beta: float = 1.0, zero_division: float =
         raise ValueError(f"zero_division must lie between 0 and 1; got {zero_division}.")
     table, draws = as_belief(posterior)
     probabilities = table.values.T if table.is_vector else table.values
-    chosen, values = np.zeros(probabilities.shape, dtype=int), np.empty(len(probabilities))
+    chosen = np.zeros(probabilities.shape, dtype=int)
+    values = np.empty(len(probabilities))
     if draws is None:
         order = np.argsort(-probabilities, axis=1, kind="stable")
         falling = np.ascontiguousarray(np.take_along_axis(probabilities, order, 1))

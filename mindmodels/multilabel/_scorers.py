@@ -73,11 +73,15 @@ def _logistic(model: Any, X: Any, y: Array, weights: Array, C: float) -> tuple[A
 
 def fit_logistic(label: int, X: Any, truth: Array, weights: Array, folds: Folds) -> LogisticFit:
     """Cross-validate one label's penalty, on features that are already scaled."""
-    y, weights = truth[:, label] == 1, weights * (truth[:, label] != MISSING)
+    y = truth[:, label] == 1
+    weights = weights * (truth[:, label] != MISSING)
     models = [LogisticRegression(warm_start=True, max_iter=1000) for _ in folds]
     training = [weights * np.bincount(train, minlength=len(y)) for train, _ in folds]
     held_out = np.concatenate([rows for _, rows in folds])
-    best_loss, best_C, best_margins, misses = np.inf, 0.0, np.empty(0), 0
+    best_loss = np.inf
+    best_C = 0.0
+    best_margins = np.empty(0)
+    misses = 0
     for C in np.logspace(-4, 4, 17):
         parts = []
         for model, fold_weights, (_, rows) in zip(models, training, folds, strict=True):
@@ -86,8 +90,12 @@ def fit_logistic(label: int, X: Any, truth: Array, weights: Array, folds: Folds)
         margins = np.concatenate(parts)
         informative = np.isfinite(margins)  # a fold with one class says nothing about the penalty
         losses = np.logaddexp(0, np.where(y[held_out], -margins, margins)[informative])
-        if (loss := weights[held_out][informative] @ losses) < best_loss:
-            best_loss, best_C, best_margins, misses = loss, C, margins, 0
+        loss = weights[held_out][informative] @ losses
+        if loss < best_loss:
+            best_loss = loss
+            best_C = C
+            best_margins = margins
+            misses = 0
         elif (misses := misses + 1) == 2:
             break
     coef, intercept = _logistic(LogisticRegression(max_iter=1000), X, y, weights, best_C)

@@ -79,7 +79,8 @@ def as_labels(data: Any, name: str = "y_true") -> Table:
     known = present | (table.values == 0)
     codes = present.view(np.int8)
     if not known.all():
-        if (other := ~known & ~np.isnan(table.values)).any():
+        other = ~known & ~np.isnan(table.values)
+        if other.any():
             raise ValueError(f"{name} is not binary: it has {table.first(other)}. {advice}")
         codes[~known] = MISSING
     return replace(table, values=codes)
@@ -108,7 +109,8 @@ def as_scores(data: Any, name: str = "scores", wanted: Any = None) -> Table:
         data = data.droplevel(1, axis=1)
     table = as_table(data, name, "Give one number for each label, such as P(label is present).")
     table = replace(table, values=table.values.astype(float, copy=False))
-    if not (finite := np.isfinite(table.values)).all():
+    finite = np.isfinite(table.values)
+    if not finite.all():
         raise ValueError(
             f"{name} must not be NaN or infinite; found {table.first(~finite)}. Drop those rows, "
             "or fill or clip the values. (An unknown label is marked by NaN in the labels.)"
@@ -120,7 +122,8 @@ def as_probabilities(data: Any) -> Table:
     """Scores between 0 and 1."""
     table = as_scores(data, "probabilities")
     # Sums of probabilities can stray past the ends by rounding.
-    if (outside := np.abs(table.values - 0.5) > 0.5 + 1e-6).any():
+    outside = np.abs(table.values - 0.5) > 0.5 + 1e-6
+    if outside.any():
         raise ValueError(
             f"probabilities must lie between 0 and 1; found {table.first(outside)}. Calibrate "
             "the scores first, or tune on labelled rows with best_threshold."

@@ -101,8 +101,10 @@ class ThresholdRule:
                     f"has shape {table.values.shape}. Give a column for each label."
                 )
             positions = np.arange(len(threshold))[column_order(table, self.labels, "scores")]
-            threshold, greater = threshold[positions.argsort()], greater[positions.argsort()]
-        above, below = table.values > threshold, table.values < threshold
+            threshold = threshold[positions.argsort()]
+            greater = greater[positions.argsort()]
+        above = table.values > threshold
+        below = table.values < threshold
         return table.like(np.where(greater, above, below).astype(int))
 
 
@@ -112,7 +114,8 @@ def rule_from(curves: list[Curve], metric: Metric, average: str, labels: Any) ->
     greater: Any = np.array([curve.greater for curve in curves])
     utility = float(np.mean([curve.utilities[curve.best] for curve in curves]))
     if average != "macro":
-        threshold, greater = threshold.item(), greater.item()
+        threshold = threshold.item()
+        greater = greater.item()
     return ThresholdRule(threshold, greater, utility, metric, average, labels, curves)
 
 # %% ../../nbs/multilabel/03_thresholds.ipynb #c6225782
@@ -148,7 +151,9 @@ def _merge(
     present_weights, absent_weights = weights
     a, b, zero_division = coefficients
     weighted = len(present_weights) > 0
-    i, j, count = len(present) - 1, len(absent) - 1, 0
+    i = len(present) - 1
+    j = len(absent) - 1
+    count = 0
     tp, fp, passed = start
     while True:
         upcoming = max(present[i], absent[j])
@@ -175,11 +180,14 @@ def _sweep(
     start: tuple[float, float, float] = (0.0, 0.0, np.inf),
 ) -> Curve:
     size = len(piles[0]) + len(piles[1]) - 1
-    thresholds, utilities = np.empty(size), np.empty(size)
+    thresholds = np.empty(size)
+    utilities = np.empty(size)
     coefficients = metric.numerator, metric.denominator, float(metric.zero_division)
-    weights, totals = weights or (np.empty(0), np.empty(0)), tuple(map(float, totals))
+    weights = weights or (np.empty(0), np.empty(0))
+    totals = tuple(map(float, totals))
     count = _merge(piles, weights, totals, start, coefficients, thresholds, utilities)
-    thresholds, utilities = (1 if greater else -1) * thresholds[:count], utilities[:count].copy()
+    thresholds = (1 if greater else -1) * thresholds[:count]
+    utilities = utilities[:count].copy()
     return Curve(thresholds, utilities, greater, int(utilities.argmax()))
 
 
@@ -252,7 +260,8 @@ def _pooled_curve(metric: Metric, truth: Array, scores: Array, weights: Array | 
 def _row_curve(metric: Metric, truth: Array, scores: Array, shares: Array, greater: bool) -> Curve:
     keys = -scores if greater else scores  # in rising order, the cells turn to yes
     order = keys.argsort(axis=1)
-    keys, truth = np.take_along_axis(keys, order, 1), np.take_along_axis(truth, order, 1)
+    keys = np.take_along_axis(keys, order, 1)
+    truth = np.take_along_axis(truth, order, 1)
     tp, fp = (np.pad((truth == code).cumsum(axis=1), ((0, 0), (1, 0))) for code in (1, 0))
     values = metric.from_counts(tp, fp, tp[:, -1:] - tp, fp[:, -1:] - fp)
     counted = (truth != MISSING) & (shares[:, None] > 0)
@@ -267,7 +276,8 @@ def _row_curve(metric: Metric, truth: Array, scores: Array, shares: Array, great
 
 
 def _samples_curve(metric: Metric, truth: Array, scores: Array, weights: Array | None) -> Curve:
-    present, absent = (truth == 1).sum(axis=1), (truth == 0).sum(axis=1)
+    present = (truth == 1).sum(axis=1)
+    absent = (truth == 0).sum(axis=1)
     shares = (present + absent > 0) * (1.0 if weights is None else weights)
     # Rows can disagree about the direction, and then both are tried.
     directions = set(prefers_high_scores(metric, present, absent)[shares > 0].tolist())
@@ -280,7 +290,8 @@ def _samples_curve(metric: Metric, truth: Array, scores: Array, weights: Array |
 
 def warn_if_degenerate(metric: Metric) -> None:
     """Warn the caller's caller about a metric that should not be maximised alone."""
-    if reason := degeneracy(metric):
+    reason = degeneracy(metric)
+    if reason:
         warnings.warn(
             f"Maximising {metric.name} is degenerate: {reason}. Use a metric that counts both "
             "kinds of error, such as 'f2' to favour recall or 'f0.5' to favour precision.",

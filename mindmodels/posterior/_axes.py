@@ -25,7 +25,8 @@ from ..sampler._table import Layout, Table
 def adjustment(draw: Draw) -> tuple[Floats, Floats]:
     """The scores' regression on the covariates (covariates x rank), and the covariance left."""
     rank, joint = draw.side.rank, draw.covariance
-    if not len(cross := joint[rank + 1 :, :rank]):
+    cross = joint[rank + 1 :, :rank]
+    if not len(cross):
         return cross, joint[:rank, :rank]
     slopes = lapack.dgelss(joint[rank + 1 :, rank + 1 :], cross, 1e-10)[1]  # least squares, quickly
     return slopes, joint[:rank, :rank] - cross.T @ slopes
@@ -39,9 +40,11 @@ def matrix_root(covariance: Floats) -> Floats:
 
 def standardised_weights(draw: Draw, layout: Layout) -> tuple[Floats, Floats]:
     """The draw's weights and noise variances, for columns of variance 1 given the covariates."""
-    weights, noise = draw.side.weights.copy(), draw.noise
+    weights = draw.side.weights.copy()
+    noise = draw.noise
     # What all levels of a categorical item have in common does not affect the answer.
-    levels, sizes = weights[layout.n_ordinal : layout.n_items], layout.categorical_sizes
+    levels = weights[layout.n_ordinal : layout.n_items]
+    sizes = layout.categorical_sizes
     if len(sizes):
         common = np.add.reduceat(levels, sizes.cumsum() - sizes) / sizes[:, None]
         levels -= common.repeat(sizes, axis=0)
@@ -88,7 +91,8 @@ def principal_axes_of(posterior: Posterior, table: Table, n_jobs: int | None) ->
         map_people(mean_cells, posterior, table, fitted=True, rows=rows, n_jobs=n_jobs)
     )
     most = min(posterior.settings.n_features, max(W.shape[1] for W in loadings))
-    directions, sample = principal_directions(cells, most), table.take(rows)
+    directions = principal_directions(cells, most)
+    sample = table.take(rows)
     raw = principal_directions(normal_scores(sample, sample), most)
     directions = pointed_like(directions, np.where(raw.sum(axis=0) < 0, -raw, raw))
     is_backwards = directions.sum(axis=0) < -0.1 * np.abs(directions).sum(axis=0)
@@ -128,7 +132,8 @@ def covariate_shifts(posterior: Posterior, directions: Floats) -> Floats:
     shifts = []
     for draw in posterior.draws:
         along = standardised_weights(draw, posterior.layout)[0].T @ directions
-        (slopes, covariance), onto = adjustment(draw), along[: draw.side.rank]
+        slopes, covariance = adjustment(draw)
+        onto = along[: draw.side.rank]
         sd = np.sqrt(np.maximum((onto * (covariance @ onto)).sum(axis=0), 1e-12))
         shifts.append((slopes @ onto + along[draw.side.rank + 1 :]) / sd)
     return np.array(shifts)

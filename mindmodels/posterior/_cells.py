@@ -20,7 +20,9 @@ from ..sampler._state import ColumnSide
 from ..sampler._table import Table
 
 # %% ../../nbs/posterior/30_cells.ipynb #f03e0c6c
-_FAR, _NARROWEST, _LOG_ROOT_2PI = Single(10), Single(1e-3), Single(np.log(2 * np.pi) / 2)
+_FAR = Single(10)
+_NARROWEST = Single(1e-3)
+_LOG_ROOT_2PI = Single(np.log(2 * np.pi) / 2)
 
 
 @kernel(forceinline=True)
@@ -47,11 +49,13 @@ def _add_cells(lower: Singles, upper: Singles, means: Singles, total: Floats) ->
 def _cell_derivatives(lower: Singles, upper: Singles, means: Singles) -> Singles:
     """The two slopes and the three curvatures, in that order."""
     use_wide_vectors()
-    out, edge = np.empty((5, *means.shape), np.float32), _FAR + Single(2)
+    out = np.empty((5, *means.shape), np.float32)
+    edge = _FAR + Single(2)
     for j in range(len(means)):
         for i in range(means.shape[1]):
             a, b, _ = _tamed(lower[j, i] - means[j, i], upper[j, i] - means[j, i])
-            out[2, j, i], out[4, j, i] = max(a, -edge), min(b, edge)
+            out[2, j, i] = max(a, -edge)
+            out[4, j, i] = min(b, edge)
         for i in range(means.shape[1]):
             a, b = out[2, j, i], out[4, j, i]
             mass = cdf32(min(b, -a)) - cdf32(min(a, -b))
@@ -83,7 +87,8 @@ class Rows:
     @classmethod
     def of(cls, table: Table, side: ColumnSide, centre: Floats, basis: Floats) -> "Rows":
         """The draw's own scores are to be `centre + basis @ scores`."""
-        roots, n_styles = np.sqrt(side.precision), len(side.link.style_covariance)
+        roots = np.sqrt(side.precision)
+        n_styles = len(side.link.style_covariance)
         loadings, effects = np.hsplit(side.weights * roots[:, None], [side.rank])
         offsets = (loadings @ centre)[:, None] + effects @ table.design.T
         doubled = np.log(2) * np.eye(1 + n_styles, n_styles, -1)[:, None].repeat(len(table), 1)
@@ -104,18 +109,22 @@ class Rows:
     def cells(self, point: Singles) -> tuple[Any, Singles, Any]:
         """The ordinal cells' bounds and means, the categorical means, and the real cells'."""
         scores, styles = np.split(point, [self.loadings.shape[1]])
-        layout, means = self.table.layout, self.loadings @ scores + self.offsets
+        layout = self.table.layout
+        means = self.loadings @ scores + self.offsets
         ordinal, categorical, real = np.split(means, [layout.n_ordinal, layout.n_items])
         bounds = self.bounds + np.einsum("sbjn,sn->bjn", self.stretches, np.expm1(styles))
         return (*bounds, ordinal), categorical, (*self.real_bounds, real)
 
     def log_likelihood(self, point: Singles) -> Floats:
         """Of each person, at their column of `point`."""
-        (ordinal, categorical, real), total = self.cells(point), self.constant.copy()
+        ordinal, categorical, real = self.cells(point)
+        total = self.constant.copy()
         for lower, upper, means in ordinal, real:
             _add_cells(lower, upper, means, total)
-        if len(sizes := self.table.layout.categorical_sizes):
-            shares, levels = np.zeros(categorical.shape), self.table.categorical.T
+        sizes = self.table.layout.categorical_sizes
+        if len(sizes):
+            shares = np.zeros(categorical.shape)
+            levels = self.table.categorical.T
             add_categorical_probabilities(categorical.astype(float), sizes, shares)
             chosen = np.take_along_axis(shares, (sizes.cumsum() - sizes)[:, None] + levels, axis=0)
             total += (np.log(chosen.clip(1e-300)) * (levels >= 0)).sum(axis=0)
@@ -127,10 +136,13 @@ _LOGIT_SCALE = 1.3
 
 def derivatives(rows: Rows, point: Singles) -> tuple[Singles, Singles]:
     """The gradient at one point for each person, and the lower triangle of minus the Hessian."""
-    (ordinal, categorical, real), rank = rows.cells(point), rows.loadings.shape[1]
-    layout, nothing = rows.table.layout, np.zeros((5, *categorical.shape), Single)
+    ordinal, categorical, real = rows.cells(point)
+    rank = rows.loadings.shape[1]
+    layout = rows.table.layout
+    nothing = np.zeros((5, *categorical.shape), Single)
     cells = [_cell_derivatives(*ordinal), nothing, _cell_derivatives(*real)]
-    gradient, curvature = np.empty_like(point), np.zeros((len(point), *point.shape), Single)
+    gradient = np.empty_like(point)
+    curvature = np.zeros((len(point), *point.shape), Single)
     sizes = layout.categorical_sizes
     for stop, size, chosen in zip(sizes.cumsum(), sizes, rows.table.categorical.T, strict=True):
         own = slice(stop - size, stop)
@@ -141,7 +153,8 @@ def derivatives(rows: Rows, point: Singles) -> tuple[Singles, Singles]:
         common = rows.loadings[layout.n_ordinal :][own].T @ shares
         curvature[:rank, :rank] -= common * common[:, None]
     at_a, at_b, aa, ab, bb = np.concatenate(cells, axis=1)
-    gradient[:rank], weights = -rows.loadings.T @ (at_a + at_b), (aa + 2 * ab + bb).clip(0, 1.7)
+    gradient[:rank] = -rows.loadings.T @ (at_a + at_b)
+    weights = (aa + 2 * ab + bb).clip(0, 1.7)
     for k in range(rank):
         curvature[k, : k + 1] += (rows.loadings[:, : k + 1].T * rows.loadings[:, k]) @ weights
     if len(point) > rank:

@@ -57,11 +57,15 @@ def in_population(posterior: Posterior) -> Posterior:
     rng = np.random.default_rng(posterior.seed)
 
     def disturbed(draw: Draw) -> Draw:
-        rank, covariance, adjusted = draw.side.rank, draw.covariance.copy(), adjustment(draw)[1]
-        size, root = max(posterior.n_people, rank), matrix_root(adjusted)
+        rank = draw.side.rank
+        covariance = draw.covariance.copy()
+        adjusted = adjustment(draw)[1]
+        size = max(posterior.n_people, rank)
+        root = matrix_root(adjusted)
         luck = wishart.rvs(size, np.eye(rank) / size, random_state=rng)
         covariance[:rank, :rank] += root @ np.atleast_2d(luck) @ root - adjusted
-        if (between := draw.between) and between.n_levels:
+        between = draw.between
+        if between and between.n_levels:
             parts = variation(between, np.eye(rank)), between.within, between.pairs
             drawn = root @ np.atleast_2d(luck) @ root
             covariance[:rank, :rank] += group_luck(drawn, *parts, rng)[1] - drawn
@@ -85,7 +89,8 @@ def spectrum_draws(posterior: Posterior) -> Floats:
     most = min(posterior.settings.n_features, max(draw.side.rank for draw in draws))
     shares = np.zeros((len(draws), most))
     for row, draw in zip(shares, draws, strict=True):
-        W, rank = standardised_loadings(draw, posterior.layout), draw.side.rank
+        W = standardised_loadings(draw, posterior.layout)
+        rank = draw.side.rank
         values = np.linalg.eigvals(W.T @ W @ adjustment(draw)[1]).real
         row[:rank] = np.sort(values.clip(0))[::-1][:most] / len(W)
     return shares

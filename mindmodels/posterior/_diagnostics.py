@@ -40,7 +40,8 @@ Traces = dict[str, Floats]
 
 
 def _watched_people(posterior: Posterior, table: Table) -> People:
-    rows, stored = watched_rows(len(table)), []
+    rows = watched_rows(len(table))
+    stored = []
     for draw in posterior.draws:
         kept = draw.people or draw.watched
         assert kept is not None
@@ -65,16 +66,20 @@ def _group_traces(posterior: Posterior, columns: np.ndarray) -> Traces:
 
 def quick_traces(posterior: Posterior, table: Table) -> Traces:
     """Predictions and correlations."""
-    people, layout = _watched_people(posterior, table), posterior.layout
-    rng, n_latent = np.random.default_rng(0), len(layout.owners)
+    people = _watched_people(posterior, table)
+    layout = posterior.layout
+    rng = np.random.default_rng(0)
+    n_latent = len(layout.owners)
     columns = rng.permutation(n_latent)[:50]
     cells = rng.integers(len(columns), size=200), rng.integers(len(people.table), size=200)
     first, second = np.unique(np.sort(rng.integers(n_latent, size=(2, 100)), axis=0), axis=1)
     first, second = first[first != second], second[first != second]
-    rough, traces = normal_scores(people.table, people.table), []
+    rough = normal_scores(people.table, people.table)
+    traces = []
     rough -= rough.mean(axis=0)
     for draw, scores in zip(posterior.draws, people.scores, strict=True):
-        (W, noise), rank = standardised(draw, layout), draw.side.rank
+        W, noise = standardised(draw, layout)
+        rank = draw.side.rank
         means = W[columns] @ (scores - draw.mean)[:, :rank].T
         variances, turn = spectrum(draw.covariance[:rank, :rank])
         W = W @ (turn * np.sqrt(variances))
@@ -89,7 +94,8 @@ def quick_traces(posterior: Posterior, table: Table) -> Traces:
             ]
         )
     means, *others = map(np.array, zip(*traces, strict=True))
-    if len(items := columns[columns < layout.n_ordinal]):
+    items = columns[columns < layout.n_ordinal]
+    if len(items):
         codes = [np.arange(float(size)) for size in layout.ordinal_sizes[items]]
         means[:, columns < layout.n_ordinal] = expected_codes(people, items, codes)
     names = ["cell_mean", "correlation", "noise", "log_likelihood"]
@@ -118,7 +124,8 @@ def edge_traces(graphs: Sequence[GraphDraw]) -> Floats:
 
 def slow_traces(posterior: Posterior, table: Table, axes: Axes) -> Traces:
     """Scores, loadings, the network and edges."""
-    count, people = n_leading(axes), _watched_people(posterior, table)
+    count = n_leading(axes)
+    people = _watched_people(posterior, table)
     turns = [None, "varimax"] if count > 1 else [None]
     weights = np.hstack([rotated(posterior, axes, count, turn) for turn in turns])
     scores = component_draws(people, projections(posterior, weights))
@@ -129,7 +136,8 @@ def slow_traces(posterior: Posterior, table: Table, axes: Axes) -> Traces:
     }
     layout = posterior.layout
     joined = np.r_[: layout.n_ordinal, layout.n_items : len(layout.owners)]
-    if len(chosen := np.random.default_rng(0).permutation(joined)[:8]) > 1:
+    chosen = np.random.default_rng(0).permutation(joined)[:8]
+    if len(chosen) > 1:
         rows = spread_rows(len(table), 500)
         for n_steps in (6, MOST_STEPS):  # as `network` takes more steps where it needs them
             found = np.array(

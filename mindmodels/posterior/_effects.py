@@ -16,7 +16,8 @@ from ..sampler._table import Layout
 # %% ../../nbs/posterior/08_effects.ipynb #780ad55b
 def whole_effects(draw: Draw, layout: Layout, n_people: int, rng: np.random.Generator) -> Floats:
     """Latent columns x covariates, in standard deviations of the column given the covariates."""
-    rank, (slopes, covariance) = draw.side.rank, adjustment(draw)
+    rank = draw.side.rank
+    slopes, covariance = adjustment(draw)
     weights = standardised_weights(draw, layout)[0]
     if draw.between and draw.between.n_levels:  # only the log weight, if any, is left to regress
         slopes = slopes * draw.between.has_weights * (np.arange(rank) == rank - 1)
@@ -39,6 +40,7 @@ def beyond(effects: Floats, loadings: Floats) -> Floats:
 # %% ../../nbs/posterior/08_effects.ipynb #0a66bd7a
 def stands_out(draws: Floats, level: float) -> np.ndarray:
     """For each column of draws, whether even the simultaneous band leaves out zero."""
-    mean, sd = draws.mean(axis=0), draws.std(axis=0) + 1e-12
+    mean = draws.mean(axis=0)
+    sd = draws.std(axis=0) + 1e-12
     widest = np.quantile((np.abs(draws - mean) / sd).max(axis=1), level, method="weibull")
     return (np.abs(mean) > widest * sd) & (len(draws) > 1)

@@ -38,7 +38,8 @@ def column_graphs(posterior: Posterior, axis: str) -> Sequence[GraphDraw]:
     """For "items" or "measures"."""
     if has_own_graphs(posterior):
         return cast(list[FactorPrior], [draw.priors[axis] for draw in posterior.draws])
-    where, graphs = axis_slices(posterior.layout)[axis], []
+    where = axis_slices(posterior.layout)[axis]
+    graphs = []
     for draw in posterior.draws:
         W = standardised_loadings(draw, posterior.layout)[where] @ matrix_root(adjustment(draw)[1])
         graphs.append(nearest_partition(W, posterior.n_people))

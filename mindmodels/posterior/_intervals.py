@@ -39,7 +39,8 @@ def _halves(draws: Floats, n_chains: int) -> Floats:
 
 
 def _split_rhat(z: Floats) -> Floats:
-    between, within = z.mean(axis=1).var(axis=0, ddof=1), z.var(axis=1, ddof=1).mean(axis=0)
+    between = z.mean(axis=1).var(axis=0, ddof=1)
+    within = z.var(axis=1, ddof=1).mean(axis=0)
     ratio = np.divide(between, within, out=np.full_like(within, np.inf), where=within > 1e-20)
     return np.where(np.ptp(z, axis=(0, 1)) > 0, np.sqrt(ratio + 1 - 1 / z.shape[1]), 1)
 
@@ -57,7 +58,8 @@ def rhat(draws: Floats, n_chains: int) -> Floats:
 def effective_size(draws: Floats, n_chains: int) -> Floats:
     """The bulk effective sample size of each column of draws. A constant has them all."""
     z = _normal_ranks(_halves(draws, n_chains))
-    length, total = z.shape[1], len(z) * z.shape[1]
+    length = z.shape[1]
+    total = len(z) * z.shape[1]
     power = np.abs(np.fft.rfft(z - z.mean(axis=1, keepdims=True), 2 * length, axis=1)) ** 2
     covariances = np.fft.irfft(power.mean(axis=0), axis=0)[: length // 2 * 2] / length
     variance = covariances[0] + z.mean(axis=1).var(axis=0, ddof=1)

@@ -45,19 +45,23 @@ class ScorePrior:
     def of(cls, draw: Draw, settings: Settings, size: int, like: Floats | None) -> "ScorePrior":
         """x has `size` entries, turned so that the loadings on them resemble `like`."""
         streams = RowStreams.from_generator(np.random.default_rng(0), _N_NEWCOMERS)
-        prior, U = draw.priors["people"].for_new_rows(streams), draw.side.directions
+        prior = draw.priors["people"].for_new_rows(streams)
+        U = draw.side.directions
         if not settings.has_bits("people"):
-            means, rates = prior.means(slice(None)), None
+            means = prior.means(slice(None))
+            rates = None
             own = np.full(len(U), settings.softness**2)
         else:
             chances = expit(prior.log_odds(slice(None)))
-            means, rates = chances - 0.5, chances.mean(axis=0)
+            means = chances - 0.5
+            rates = chances.mean(axis=0)
             own = (chances * (1 - chances)).mean(axis=0) + settings.softness**2
         spread = means - means.mean(axis=0)
         covariance = np.diag(own) + spread.T @ spread / len(spread)
         shifts = draw.between.unknown() if draw.between else U[:0]
         variances, axes = spectrum(U.T @ covariance @ U + shifts.T @ shifts)
-        turn, roots = np.eye(len(axes), size), np.sqrt(variances.clip(1e-12))
+        turn = np.eye(len(axes), size)
+        roots = np.sqrt(variances.clip(1e-12))
         if like is not None:
             loadings = draw.side.weights[:, : len(axes)] @ (axes * roots) @ turn
             turn = turn @ orthogonal_procrustes(loadings, like)[0]
@@ -93,7 +97,9 @@ def _back_substitute(root: Singles, values: Singles) -> Singles:
     out = np.empty_like(values)
     for vector in range(values.shape[1]):
         for k in range(len(values) - 1, -1, -1):
-            own, given, pivot = out[k, vector], values[k, vector], root[k, k]
+            own = out[k, vector]
+            given = values[k, vector]
+            pivot = root[k, k]
             for i in range(own.size):
                 own[i] = given[i]
             for m in range(k + 1, len(values)):
@@ -110,7 +116,8 @@ _MOST_STEPS, _NEAR = 20, 0.2  # a step, in the posterior's standard deviations
 
 def _find_peak(rows: Rows, precision: Singles, point: Singles) -> tuple[Singles, Singles]:
     """Each person's most probable point, and L there. Each stops in their own time."""
-    moving, root = np.ones(point.shape[1], bool), np.zeros((len(point), *point.shape), Single)
+    moving = np.ones(point.shape[1], bool)
+    root = np.zeros((len(point), *point.shape), Single)
     for number in range(_MOST_STEPS):
         gradient, curvature = derivatives(rows, point)
         work = np.concatenate([curvature + precision[..., None], [gradient - precision @ point]])
@@ -133,7 +140,8 @@ _FEWEST_POINTS = 32
 
 def _normal_points(streams: RowStreams, size: int) -> Singles:
     """`size` x points x people."""
-    n, sets = len(streams.keys), -(-_FEWEST_POINTS // (2 * size))
+    n = len(streams.keys)
+    sets = -(-_FEWEST_POINTS // (2 * size))
     axes = np.linalg.qr(streams.normal(sets * size**2).reshape(n, sets, size, size))[0]
     strata = (np.arange(sets * size) + streams.uniform(sets * size)) / (sets * size)
     points = axes.transpose(2, 1, 3, 0).reshape(size, -1, n)
@@ -168,7 +176,9 @@ def _log_factors(rates: Singles, spread: Single, deltas: Singles, learned: Singl
     total = np.zeros(deltas.shape[1], np.float32)
     for k in range(len(rates)):
         on, off = rates[k], ONE - rates[k]
-        v, log_on, log_off = on * off + spread, log32(on), log32(off)
+        v = on * off + spread
+        log_on = log32(on)
+        log_off = log32(off)
         for i in range(total.size):
             w = max(v - learned[k, i], v * Single(0.001))
             a, b = deltas[k, i] / w, ONE / w - ONE / v
@@ -182,7 +192,9 @@ def _log_factors(rates: Singles, spread: Single, deltas: Singles, learned: Singl
 def _bits_correction(prior: ScorePrior, softness: float, peak: Singles, root: Singles) -> Floats:
     if prior.rates is None:
         return np.zeros(peak.shape[1])
-    (size, n), rank, overlaps = peak.shape, prior.overlaps.shape[1], prior.overlaps.astype(Single)
+    size, n = peak.shape
+    rank = prior.overlaps.shape[1]
+    overlaps = prior.overlaps.astype(Single)
     identity = np.eye(size, dtype=Single)[..., None].repeat(n, axis=2)
     left = np.tensordot(overlaps, _back_substitute(root, identity)[:rank], 1)
     learned = (overlaps**2).sum(axis=1, keepdims=True) - np.einsum("kpn,kpn->kn", left, left)
@@ -200,7 +212,10 @@ def _log_slopes(posterior: Posterior, table: Table) -> Iterator[Floats]:
 
 
 def _of_chunk(table: Table, posterior: Posterior, priors: list[ScorePrior]) -> Floats:
-    rank, draws, found, errors = priors[0].basis.shape[1], posterior.draws, [], []
+    rank = priors[0].basis.shape[1]
+    draws = posterior.draws
+    found = []
+    errors = []
     peak = np.zeros((rank + len(draws[0].side.link.style_covariance), len(table)), Single)
     streams = RowStreams(row_keys(table, posterior.seed))
     checked = spread_rows(len(draws), _CHECKED_DRAWS).tolist()
@@ -230,7 +245,8 @@ def log_likelihoods(
     )
     priors = [ScorePrior.of(draw, settings, size, like) for draw in posterior.draws]
     chunks = np.array_split(np.arange(len(table)), -(-len(table) // _CHUNK))
-    tables, label = [table.take(rows) for rows in chunks], "Integrating" if progress else None
+    tables = [table.take(rows) for rows in chunks]
+    label = "Integrating" if progress else None
     return np.hstack(
         parallel_map(_of_chunk, tables, posterior, priors, n_jobs=n_jobs, progress=label, here=True)
     )

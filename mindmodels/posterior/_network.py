@@ -30,8 +30,10 @@ def _standardised(
     loadings, effects = np.hsplit(side.weights[chosen], [side.rank])
     covariance = loadings @ draw.covariance[: side.rank, : side.rank] @ loadings.T
     covariance += np.diag(draw.noise[chosen])
-    sd, is_ordinal = np.sqrt(np.diag(covariance))[:, None], chosen < layout.n_ordinal
-    items, measures = chosen[is_ordinal], chosen[~is_ordinal] - layout.n_items
+    sd = np.sqrt(np.diag(covariance))[:, None]
+    is_ordinal = chosen < layout.n_ordinal
+    items = chosen[is_ordinal]
+    measures = chosen[~is_ordinal] - layout.n_items
     styles = np.zeros((len(table), len(side.link.style_covariance)))
     if draw.people:  # without them, everyone has the typical style
         styles = draw.people.take(rows)[:, side.rank :]
@@ -50,12 +52,16 @@ def _redraw(
 ) -> None:
     use_wide_vectors()
     n = z.shape[1]
-    mean, a, b = np.empty(n, np.float32), np.empty(n, np.float32), np.empty(n, np.float32)
+    mean = np.empty(n, np.float32)
+    a = np.empty(n, np.float32)
+    b = np.empty(n, np.float32)
     for j in range(len(z)):
-        scale, pull = np.sqrt(precision[j, j]), precision[j] @ z
+        scale = np.sqrt(precision[j, j])
+        pull = precision[j] @ z
         for i in range(n):
             mean[i] = z[j, i] - pull[i] / precision[j, j]
-            a[i], b[i] = (lower[j, i] - mean[i]) * scale, (upper[j, i] - mean[i]) * scale
+            a[i] = (lower[j, i] - mean[i]) * scale
+            b[i] = (upper[j, i] - mean[i]) * scale
         truncated_singles(a, b, uniforms[j], z[j])
         for i in range(n):
             z[j, i] = lower[j, i] if lower[j, i] == upper[j, i] else mean[i] + z[j, i] / scale
@@ -72,13 +78,13 @@ def partial_correlation_draws(
     rows: np.ndarray | slice = slice(None),
 ) -> Iterator[Floats]:
     """For each draw, the partial correlations of all pairs of these latent columns."""
-    rng, pairs = np.random.default_rng(posterior.seed), np.triu_indices(len(chosen), 1)
-    table, worth = table.take(rows), len(chosen) + 2
+    rng = np.random.default_rng(posterior.seed)
+    pairs = np.triu_indices(len(chosen), 1)
+    table = table.take(rows)
+    worth = len(chosen) + 2
     for draws in posterior.chains:
-        z, streams = (
-            np.zeros((len(chosen), len(table)), Single),
-            RowStreams.from_generator(rng, len(chosen)),
-        )
+        z = np.zeros((len(chosen), len(table)), Single)
+        streams = RowStreams.from_generator(rng, len(chosen))
         for number, draw in enumerate(draws):
             centre, lower, upper = _standardised(draw, table, chosen, rows)
             if not number:

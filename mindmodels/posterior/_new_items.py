@@ -46,14 +46,16 @@ def log_evidence(alpha: Floats, beta: Floats) -> Floats:
 
 
 def _topic_weights(posterior: Posterior, new: Documents, templates: np.ndarray) -> Floats:
-    (draws, fitted), texts = topic_draws(posterior), np.split(new.words, new.starts[1:-1])
+    draws, fitted = topic_draws(posterior)
+    texts = np.split(new.words, new.starts[1:-1])
     weights = np.zeros((len(new), len(templates)))
     for draw in draws:
         bits = np.unpackbits(
             draw.packed_bits[templates], axis=1, count=posterior.settings.n_features
         )
         is_open = open_topics(bits, fitted.questionnaires[templates], fitted.n_questionnaires)
-        alpha, beta = is_open * draw.weights + 1e-12, draw_word_probabilities(draw, fitted)
+        alpha = is_open * draw.weights + 1e-12
+        beta = draw_word_probabilities(draw, fitted)
         weights += softmax([log_evidence(alpha, beta[:, words]) for words in texts], axis=1)
     return weights / len(draws)
 

@@ -53,7 +53,9 @@ def _follow_chain(
     bits = streams.uniform(shape[1]) < 0.5 if settings.has_bits("people") else None
     people = Axis(np.zeros(shape), bits, draws[0].priors["people"])
     winners = np.ones((shape[0], block.categorical.shape[1]))
-    latent, scores, styles = None, list[Floats](), prior_styles(views[0].link, streams)
+    latent = None
+    scores = list[Floats]()
+    styles = prior_styles(views[0].link, streams)
     for draw, view, shifts in zip(draws, views, in_groups, strict=True):
         link, centres = (shifts.link, shifts.known[1]) if shifts else (view.link, None)
         people.prior = draw.priors["people"].for_new_rows(streams)
@@ -86,10 +88,8 @@ def place_people(
     masks: np.ndarray,
 ) -> list[Floats]:
     """The people's scores, their styles and any groups' shifts of the columns, in every draw."""
-    first, known = (
-        chains[0][0],
-        np.zeros((len(table), 0), int) if table.groups is None else table.groups,
-    )
+    first = chains[0][0]
+    known = np.zeros((len(table), 0), int) if table.groups is None else table.groups
     width = len(first.side.link.style_covariance) + bool(first.between) * len(first.noise)
     scores = [np.empty((len(table), d.side.rank + width)) for draws in chains for d in draws]
     groups = np.c_[covering_pattern(table, masks), _effort(table, masks), (known >= 0).sum(axis=1)]
@@ -97,7 +97,8 @@ def place_people(
         rows = np.flatnonzero((groups == (pattern, effort, n_known)).all(axis=1))
         seen = table.layout, masks[pattern], known[rows, :n_known]
         (block,) = into_blocks(table.take(rows), masks[[pattern]], block_cells=2**62).blocks
-        streams, placed = RowStreams(keys[rows]), []
+        streams = RowStreams(keys[rows])
+        placed = []
         for draws in chains:
             # In single precision, rounding would depend on how many people are in the block.
             views = [View.of(draw.side, table.layout, masks[pattern], float) for draw in draws]

@@ -38,13 +38,13 @@ class NewRows:
         """`groups` is rows x known levels."""
         between = draw.between
         assert between
-        side, n_known, n_slots = draw.side, groups.shape[1], len(draw.side.link.style_covariance)
+        side = draw.side
+        n_known = groups.shape[1]
+        n_slots = len(draw.side.link.style_covariance)
         rows = np.zeros((len(groups), side.rank + n_slots + len(side.precision)))
         rows = draw.groups.take(groups[:, -1]) if draw.groups and n_known else rows
-        known, variances = (
-            np.hsplit(rows, [side.rank, side.rank + n_slots]),
-            between.variances[n_known:].sum(axis=0),
-        )
+        known = np.hsplit(rows, [side.rank, side.rank + n_slots])
+        variances = between.variances[n_known:].sum(axis=0)
         precision = 1 / (1 / side.precision + variances)
         loose = View.of(replace(side, precision=precision), layout, mask, float)
         left = side.link.style_covariance * (1 - between.style_shares[:n_known].sum())
@@ -61,10 +61,8 @@ class NewRows:
     ) -> None:
         """Redraw the unknown shifts and the rows' own features."""
         view, side, maps = self.loose, self.loose.side, self.maps
-        (self.scores, _, self.columns), (loadings, effects) = (
-            self.known,
-            np.hsplit(view.weights, [side.rank]),
-        )
+        self.scores, _, self.columns = self.known
+        loadings, effects = np.hsplit(view.weights, [side.rank])
         own = softness**2 * side.directions.T @ side.directions
         to_linear, H = shift_evidence(loadings, side.precision[view.latent], own)
         linear = (latent - self.means() - block.design @ effects.T) @ to_linear
@@ -73,7 +71,8 @@ class NewRows:
         self.scores = (
             self.scores + (linear @ maps.T @ root.T + streams.normal(len(maps))) @ root @ maps
         )
-        update_people(block, view, rest := latent - self.means(), people, softness, streams)
+        rest = latent - self.means()
+        update_people(block, view, rest, people, softness, streams)
         shares = np.zeros(len(self.shares))
         shares[view.latent] = self.shares[view.latent]
         self.columns = self.columns + np.sqrt(self.variances * (1 - shares)) * streams.normal(

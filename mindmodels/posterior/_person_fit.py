@@ -43,10 +43,8 @@ def _invented(
 ) -> tuple[Singles, Floats]:
     """The numbers of people drawn from the model, and the standard normals behind their scores."""
     layout, side = posterior.layout, draw.side
-    kept, normals = (
-        np.r_[: layout.n_items, layout.n_items + real],
-        rng.normal(size=(count, len(draw.mean))),
-    )
+    kept = np.r_[: layout.n_items, layout.n_items + real]
+    normals = rng.normal(size=(count, len(draw.mean)))
     means = (draw.mean + normals @ matrix_root(draw.covariance)) @ side.weights[kept].T
     styles = prior_styles(side.link, RowStreams.from_generator(rng, count))
     latent = rng.normal(means, side.precision[kept] ** -0.5)
@@ -90,7 +88,7 @@ class Judge:
         coherence = np.zeros_like(total)
         if scales:
             values, lines = (
-                np.vstack([(own := array[items]) - own.mean(axis=0) for items in scales])
+                np.vstack([array[items] - array[items].mean(axis=0) for items in scales])
                 for array in (numbers, self.lines)
             )
             variation, followed = _squares(values, lines / self.spreads[np.hstack(scales)].mean())
@@ -108,7 +106,8 @@ def _scales(layout: Layout, seen: np.ndarray) -> list[np.ndarray]:
 # %% ../../nbs/posterior/32_person_fit.ipynb #1482b391
 def smaller_tail_p(invented: Floats, observed: Floats) -> Floats:
     """Both are measures x draws x people, and larger is odder."""
-    ordered, count = np.sort(invented.reshape(len(invented), -1)), invented[0].size
+    ordered = np.sort(invented.reshape(len(invented), -1))
+    count = invented[0].size
     # Equal rows must tie, whatever the rounding in single precision.
     observed = observed - 1e-4 * (1 + np.abs(observed))
 
@@ -140,23 +139,22 @@ def p_values(
 ) -> Floats:
     """For each row, the chance that a person from the model would look as odd."""
     posterior = posterior.of_strangers()
-    layout, rng = posterior.layout, np.random.default_rng(posterior.seed)
+    layout = posterior.layout
+    rng = np.random.default_rng(posterior.seed)
     draws = [posterior.draws[number] for number in spread_rows(len(posterior.draws), _N_DRAWS)]
-    real, panel = spread_rows(layout.n_real, _MOST_REAL), []
+    real = spread_rows(layout.n_real, _MOST_REAL)
+    panel = []
     for number, draw in enumerate(draws):
-        judge, source = (
-            Judge.of(*_invented(posterior, draw, real, _N_TO_LEARN, rng)),
-            draws[number - (not fitted)],
-        )
+        judge = Judge.of(*_invented(posterior, draw, real, _N_TO_LEARN, rng))
+        source = draws[number - (not fitted)]
         panel.append((judge, _invented(posterior, source, real, _N_INVENTED // len(draws), rng)[0]))
     observed = table.observed()[:, layout.owners[np.r_[: layout.n_items, layout.n_items + real]]]
     masks, patterns, counts = np.unique(observed, axis=0, return_inverse=True, return_counts=True)
-    order, numbers = np.argsort(patterns, kind="stable"), _numbers(table, real)
+    order = np.argsort(patterns, kind="stable")
+    numbers = _numbers(table, real)
     groups = np.split(numbers[:, order], counts.cumsum()[:-1], axis=1)
-    tasks, label = (
-        [*zip(map(np.flatnonzero, masks), groups, strict=True)],
-        "Checking" if progress else None,
-    )
+    tasks = [*zip(map(np.flatnonzero, masks), groups, strict=True)]
+    label = "Checking" if progress else None
     found = parallel_map(
         _of_pattern, tasks, layout, panel, n_jobs=n_jobs, progress=label, here=True
     )

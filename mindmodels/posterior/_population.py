@@ -49,7 +49,8 @@ def group_luck(
 
     `parts` and `within` say in what proportions the covariance divides. Their units do not matter.
     """
-    total, luck = _root(parts.sum(axis=0) + within), np.zeros(len(within))
+    total = _root(parts.sum(axis=0) + within)
+    luck = np.zeros(len(within))
     for shared, share in zip(parts.cumsum(axis=0), pairs, strict=True):
         root = _root(covariance) @ solve_triangular(total, _root(shared), lower=True)
         luck += np.sqrt(share) * root @ rng.standard_normal(len(luck))
@@ -82,7 +83,9 @@ def design_shares(
     weights = (np.ones(len(table)) if table.weights is None else table.weights)[rows]
     levels = [] if table.groups is None else list(table.groups[rows].T)
     for groups in [*levels, np.arange(len(weights))]:
-        if (count := np.count_nonzero(totals := np.bincount(groups, weights))) > 1:
+        totals = np.bincount(groups, weights)
+        count = np.count_nonzero(totals)
+        if count > 1:
             break
     shape = max(rng.chisquare(max(int(count) - 1, 1)) - 1, 0.5) / count
     shares = weights * (rng.standard_gamma(shape, len(totals)) + 1e-100)[groups]
@@ -109,9 +112,11 @@ def for_strangers(draw: Draw, owners: np.ndarray, n_items: int) -> Draw:
     """The draw with the columns' shifts integrated out. The other arguments are the layout's."""
     if not draw.between:
         return draw
-    side, noise = draw.side, (np.bincount(owners, draw.noise) / np.bincount(owners))[owners]
+    side = draw.side
+    noise = (np.bincount(owners, draw.noise) / np.bincount(owners))[owners]
     factors = np.where(np.arange(len(noise)) < n_items, noise**-0.5, 1)
-    link, precision = side.link.scaled(factors[: len(side.link.cuts)]), 1 / (noise * factors**2)
+    link = side.link.scaled(factors[: len(side.link.cuts)])
+    precision = 1 / (noise * factors**2)
     side = replace(side, weights=side.weights * factors[:, None], precision=precision, link=link)
     between = replace(draw.between, variances=0 * draw.between.variances)
     return replace(draw, side=side, between=between, groups=None)

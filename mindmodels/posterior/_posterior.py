@@ -112,7 +112,8 @@ def _on_chunk(
     fitted: bool,
     salt: Keys,
 ) -> Result:
-    part, draws = table.take(rows), posterior.draws
+    part = table.take(rows)
+    draws = posterior.draws
     keys = row_keys(part, posterior.seed) + salt[rows]
     stored = [draw.people.take(rows) for draw in draws if fitted and draw.people]
     if len(stored) < len(draws):
@@ -135,13 +136,11 @@ def map_people(
     rows = np.arange(len(table)) if rows is None else rows
     if salt is None:
         salt = fitted * np.arange(len(table), dtype=np.uint64) * np.uint64(2**43 + 1)
-    size = (
-        min(_CHUNK, 20 + _SHIFTED_CELLS // len(first.noise))
-        if (first := posterior.draws[0]).between
-        else _CHUNK
-    )
+    first = posterior.draws[0]
+    size = min(_CHUNK, 20 + _SHIFTED_CELLS // len(first.noise)) if first.between else _CHUNK
     edges = np.linspace(0, len(rows), 1 + -(-len(rows) // size)).astype(int)
-    chunks, label = [rows[a:b] for a, b in pairwise(edges)], "Predicting" if progress else None
+    chunks = [rows[a:b] for a, b in pairwise(edges)]
+    label = "Predicting" if progress else None
     shared = function, posterior, table, fitted, salt
     return parallel_map(_on_chunk, chunks, *shared, n_jobs=n_jobs, progress=label, here=True)
 

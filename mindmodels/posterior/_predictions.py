@@ -27,7 +27,8 @@ def level_sizes(layout: Layout) -> np.ndarray:
 
 def probabilities(people: People) -> Floats:
     """People x the levels of all items."""
-    layout, n_draws = people.posterior.layout, len(people.scores)
+    layout = people.posterior.layout
+    n_draws = len(people.scores)
     total = np.zeros((level_sizes(layout).sum(), len(people.table)))
     ordinal, categorical = np.split(total, [layout.ordinal_sizes.sum()])
     for number in range(n_draws):
@@ -45,7 +46,8 @@ def by_item(shares: Floats, layout: Layout) -> list[Floats]:
 
 def _real_draws(people: People) -> tuple[Floats, Floats]:
     """The real columns' cell means (columns x draws x people) and noise (columns x draws)."""
-    real, draws = slice(people.posterior.layout.n_items, None), people.posterior.draws
+    real = slice(people.posterior.layout.n_items, None)
+    draws = people.posterior.draws
     means = np.stack([people.means(d, real).astype(np.float32) for d in range(len(draws))], axis=1)
     return means, np.stack([draw.side.precision[real] ** -0.5 for draw in draws], axis=1)
 
@@ -97,17 +99,20 @@ def mean_intervals(people: People, codes: list[Floats], level: float) -> Floats:
 def mixture_quantile(means: Floats, sd: Floats, share: float) -> Floats:
     """For each person, a quantile of the equal mixture of normals over draws."""
     each = means + sd[:, None] * ndtri(share)
-    low, high = each.min(axis=0), each.max(axis=0)
+    low = each.min(axis=0)
+    high = each.max(axis=0)
     for _ in range(14):
         middle = (low + high) / 2
         below = ndtr((middle - means) / sd[:, None]).mean(axis=0) < share
-        low, high = np.where(below, middle, low), np.where(below, high, middle)
+        low = np.where(below, middle, low)
+        high = np.where(below, high, middle)
     return (low + high) / 2
 
 
 def answer_intervals(people: People, codes: list[Floats], level: float) -> Floats:
     """Like `mean_intervals`, for the answer itself."""
-    shares, bounds = by_item(probabilities(people), people.posterior.layout), []
+    shares = by_item(probabilities(people), people.posterior.layout)
+    bounds = []
     for item, values in zip(shares, codes, strict=False):
         bounds.append(
             [values[(item.cumsum(axis=1)[:, :-1] < tail).sum(axis=1)] for tail in tails(level)]
@@ -120,7 +125,9 @@ def answer_intervals(people: People, codes: list[Floats], level: float) -> Float
 def simulated_answers(people: People, n_tables: int) -> tuple[np.ndarray, Floats]:
     """Levels (tables x people x items) and real values (tables x people x columns)."""
     posterior, draws = people.posterior, people.posterior.draws
-    streams, levels, reals = RowStreams(~people.keys), [], []
+    streams = RowStreams(~people.keys)
+    levels = []
+    reals = []
     for position in range(n_tables):
         number = (position * len(draws) + len(draws) // 2) // n_tables
         side = draws[number].side

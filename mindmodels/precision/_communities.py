@@ -60,8 +60,10 @@ def _assign(
 ) -> None:
     use_wide_vectors()
     n_labels = weights.size
-    offsets, variances = np.empty(n_labels), np.empty(n_labels)
-    priors, chances = np.empty(n_labels), np.empty(n_labels)
+    offsets = np.empty(n_labels)
+    variances = np.empty(n_labels)
+    priors = np.empty(n_labels)
+    chances = np.empty(n_labels)
     for c in range(n_labels):
         offset, precision = 0.0, b
         for k in range(intercepts.size):
@@ -70,7 +72,8 @@ def _assign(
         offsets[c], variances[c] = offset, 1 / precision
         priors[c] = math.log(weights[c] / math.sqrt(precision))
     for i in range(labels.size):
-        largest, total = np.int32(-(2**30)), 0.0
+        largest = np.int32(-(2**30))
+        total = 0.0
         for c in range(n_labels):
             chances[c] = priors[c] + variances[c] * (abs(products[i, c] - offsets[c]) + b) ** 2 / 2
             largest = max(largest, np.int32(chances[c]))  # integers, so that the loop vectorises
@@ -82,10 +85,12 @@ def _assign(
         while remaining > 0 and label < n_labels - 1:
             label += 1
             remaining -= chances[label]
-        h, v = products[i, label] - offsets[label], variances[label]
+        h = products[i, label] - offsets[label]
+        v = variances[label]
         sign = 1 if uniforms[i, 1] * (1 + math.exp(-2 * b * v * h)) < 1 else -1
         loading = v * (h + sign * b) + math.sqrt(v) * quantile(uniforms[i, 2])
-        labels[i], loadings[i] = label, loading if label else 0.0
+        labels[i] = label
+        loadings[i] = loading if label else 0.0
 
 # %% ../../nbs/precision/04_communities.ipynb #f5ffda3c
 @kernel(fastmath=FAST_SUMS)
@@ -94,7 +99,8 @@ def _community_sums(
 ) -> tuple[Floats, Floats, Floats]:
     """Each community's S and its loadings' sums to the powers 0, 1, 2; and the sum of all rows."""
     n_features = latent.shape[1]
-    cross, powers = np.zeros((n_labels, n_features)), np.zeros((3, n_labels))
+    cross = np.zeros((n_labels, n_features))
+    powers = np.zeros((3, n_labels))
     totals = np.zeros(n_features)
     for i in range(labels.size):
         c, a = labels[i], loadings[i]
@@ -112,7 +118,8 @@ def _draw_factors(
 ) -> tuple[Floats, Floats]:
     sizes, sums, squares = powers
     variances = 1 / (precisions + squares)
-    shares, noise = sums * variances, rng.standard_normal(cross.shape)
+    shares = sums * variances
+    noise = rng.standard_normal(cross.shape)
     precision = 1 + sizes.sum() - shares @ sums
     intercepts = (totals - shares @ cross + math.sqrt(precision) * noise[0]) / precision
     factors = (cross - sums[:, None] * intercepts) * variances[:, None]
@@ -144,7 +151,8 @@ class Communities(FactorPrior):
     def draw(cls, n_rows: int, n_features: int, rng: np.random.Generator) -> Self:
         n_labels = 1 + min(n_rows, MAX_COMMUNITIES)
         factors = rng.standard_normal((n_labels, n_features))
-        intercepts, factors[0] = factors[0].copy(), 0
+        intercepts = factors[0].copy()
+        factors[0] = 0
         precisions = _draw_precisions(np.zeros(n_labels), 0, rng)
         factors /= np.sqrt(precisions)[:, None]
         weights = _draw_weights(np.zeros(n_labels), rng)
@@ -162,7 +170,8 @@ class Communities(FactorPrior):
     def update_rows(self, rows: slice, features: Features, streams: RowStreams) -> Sums:
         self.latent[rows] = self.draw_latent(rows, features, streams)
         products = self.latent[rows] @ self.factors.T.astype(np.float32)
-        shared, uniforms = (self.intercepts, self.factors, self.weights), streams.uniform(3)
+        shared = (self.intercepts, self.factors, self.weights)
+        uniforms = streams.uniform(3)
         _assign(products, *shared, LOADING_SD**-2, uniforms, self.labels[rows], self.loadings[rows])
         return ()
 

@@ -48,7 +48,9 @@ def _score_band(
     pairs: np.ndarray,  # filled, as far as there is room
     scores: Floats,
 ) -> int:
-    found, band, n_draws = 0, keys.shape[1] - 1, labels.shape[1]
+    found = 0
+    band = keys.shape[1] - 1
+    n_draws = labels.shape[1]
     for place in range(order.size):
         for later in range(place + 1, order.size):
             i, j, earlier = order[place], order[later], 0
@@ -101,7 +103,8 @@ def _community_pairs(draws: Sequence[GraphDraw], floor: float, max_edges: int) -
             raise _too_many(max_edges)
         order = members[np.argsort(keys[members, band], kind="stable")]
         room = min(n_tried, max_edges + 1), 2
-        pairs, scores = np.empty(room, np.int64), np.empty(room)
+        pairs = np.empty(room, np.int64)
+        scores = np.empty(room)
         found = _score_band(labels, roots, keys[:, : band + 1], order, floor, pairs, scores)
         yield pairs[:found].copy(), scores[:found].copy()
 
@@ -134,7 +137,8 @@ def probable_edges(draws: Sequence[GraphDraw], fdr: float, max_edges: int) -> pd
     found, count = [], 0
     for part in search(draws, probability_floor(fdr), max_edges):
         found.append(part)
-        if (count := count + len(part[0])) > max_edges:
+        count = count + len(part[0])
+        if count > max_edges:
             raise _too_many(max_edges)
     pairs, scores = map(np.vstack, zip(*found, strict=True))
     edges = pd.DataFrame(pairs, columns=["source", "target"])

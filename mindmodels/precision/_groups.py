@@ -40,10 +40,12 @@ def consensus_groups(draws: Sequence[GraphDraw], signed: bool) -> tuple[NDArray[
     n_draws, n_rows = labels.shape
     founders = np.linspace(0, n_rows - 1, min(n_rows, _FOUNDERS)).astype(int)
     founding = _founding_groups(labels[:, founders])
-    groups, membership = np.full(n_rows, ISOLATED), np.zeros(n_rows)
+    groups = np.full(n_rows, ISOLATED)
+    membership = np.zeros(n_rows)
     for group in np.flatnonzero(np.bincount(founding) > 1):
         members = founders[founding == group]
-        meetings, n_others = np.zeros(n_rows), np.full(n_rows, len(members))
+        meetings = np.zeros(n_rows)
+        n_others = np.full(n_rows, len(members))
         for label in labels:
             present = np.bincount(label[members], minlength=256)
             present[0] = 0

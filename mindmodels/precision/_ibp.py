@@ -31,7 +31,8 @@ class IndependentBits:
 
     @classmethod
     def draw(cls, n_rows: int, n_features: int, rng: np.random.Generator) -> Self:
-        concentration, ones = rng.gamma(2, 1 / 2), np.ones(n_features)
+        concentration = rng.gamma(2, 1 / 2)
+        ones = np.ones(n_features)
         return cls(n_rows, _beta_log_odds(concentration * ones, ones, rng), concentration)
 
     @classmethod

@@ -65,7 +65,8 @@ def as_numbers(features: Features) -> Floats:
 def principal_factors(features: Features, n_factors: int) -> tuple[Floats, Floats, Floats]:
     """Intercepts, loadings and factors. Factors beyond the number of features are zero."""
     values = as_numbers(features)
-    intercepts, n_features = values.mean(axis=0), values.shape[1]
+    intercepts = values.mean(axis=0)
+    n_features = values.shape[1]
     values -= intercepts
     axes = np.linalg.eigh(values.T @ values)[1].T[::-1][:n_factors]
     factors = np.pad(axes, [(0, n_factors - len(axes)), (0, 0)]) * np.sqrt(n_features)

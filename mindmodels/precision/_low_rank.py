@@ -83,8 +83,10 @@ class LowRank(FactorPrior):
         return self.odds + np.log(uniforms / (1 - uniforms))
 
     def update_rows(self, rows: slice, features: Features, streams: RowStreams) -> Sums:
-        latent, loadings = self.draw_latent(rows, features, streams), self.loadings[rows]
-        products, gram = (latent - self.intercepts) @ self.factors.T, self.factors @ self.factors.T
+        latent = self.draw_latent(rows, features, streams)
+        loadings = self.loadings[rows]
+        products = (latent - self.intercepts) @ self.factors.T
+        gram = self.factors @ self.factors.T
         noise = self._thresholds(streams), streams.normal(len(gram))
         _draw_loadings(loadings, products, gram, *noise)
         design = np.column_stack([np.ones(len(latent)), loadings])

@@ -120,9 +120,11 @@ class Orthogonal(FactorPrior):
         return ()
 
     def update_shared(self, sums: Sums, rng: np.random.Generator) -> None:
-        latent, (n_rows, n_features) = self.latent.astype(float), self.latent.shape
+        latent = self.latent.astype(float)
+        n_rows, n_features = self.latent.shape
         scores = np.sqrt(self.strengths)[:, None] * self.factors
-        products, gram = scores @ (latent - self.intercepts).T, scores @ scores.T
+        products = scores @ (latent - self.intercepts).T
+        gram = scores @ scores.T
         masked = self.directions * self.mask
         for c, column in enumerate(self.directions):
             masked[c], length = 0, gram[c, c]

@@ -47,7 +47,8 @@ def _count_in(row: Floats, sign: float, way: int, c: int, sums: Floats, tallies:
 def _move_rows(
     W: Floats, labels: Labels, signs: Floats, sums: Floats, tallies: Floats, price: float
 ) -> int:
-    moved, products = 0, np.zeros(len(sums))
+    moved = 0
+    products = np.zeros(len(sums))
     for i, row in enumerate(W):
         _count_in(row, signs[i], -1, labels[i], sums, tallies)
         best, choice, closest = -1e-12, 0, 0.0
@@ -60,7 +61,8 @@ def _move_rows(
                 gain = _worth(n + 1, total + 2 * abs(products[c]), price) - _worth(n, total, price)
                 best, choice = (gain, c) if gain > best else (best, choice)
         moved += choice != labels[i] and best > 1e-9
-        labels[i], signs[i] = choice, -1.0 if products[choice] < 0 else 1.0
+        labels[i] = choice
+        signs[i] = -1.0 if products[choice] < 0 else 1.0
         _count_in(row, signs[i], 1, choice, sums, tallies)
     return moved
 
@@ -68,7 +70,8 @@ def _move_rows(
 @kernel()
 def _climb(W: Floats, labels: Labels, signs: Floats, price: float) -> None:
     for _ in range(200):
-        sums, tallies = np.zeros((W.shape[1] + 1, W.shape[1])), np.zeros((W.shape[1] + 1, 2))
+        sums = np.zeros((W.shape[1] + 1, W.shape[1]))
+        tallies = np.zeros((W.shape[1] + 1, 2))
         for i, row in enumerate(W):
             _count_in(row, signs[i], 1, labels[i], sums, tallies)
         if _move_rows(W, labels, signs, sums, tallies, price):
@@ -84,7 +87,8 @@ def _climb(W: Floats, labels: Labels, signs: Floats, price: float) -> None:
             return
         for i in range(len(W)):
             if labels[i] == away:
-                labels[i], signs[i] = home, signs[i] * np.sign(_dot(sums[home], sums[away]))
+                labels[i] = home
+                signs[i] = signs[i] * np.sign(_dot(sums[home], sums[away]))
 
 # %% ../../nbs/precision/07_partitions.ipynb #321b1cf3
 _MOST_COMMUNITIES = 120  # labels have one byte
@@ -107,8 +111,10 @@ class Partition:
 
 
 def _own_loadings(W: Floats, labels: Labels, signs: Floats) -> Floats:
-    members, lengths = labels == np.unique(labels)[:, None], (W**2).sum(axis=1)
-    own, loadings = members.argmax(axis=0), signs * np.sqrt(lengths)
+    members = labels == np.unique(labels)[:, None]
+    lengths = (W**2).sum(axis=1)
+    own = members.argmax(axis=0)
+    loadings = signs * np.sqrt(lengths)
     for _ in range(8):  # least squares, each row in view of the others; halved steps do not swing
         cross = ((members * loadings @ W)[own] * W).sum(axis=1) - loadings * lengths
         best = cross / np.maximum((members @ loadings**2)[own] - loadings**2, 1e-12)
@@ -122,10 +128,8 @@ def nearest_partition(W: Floats, n_people: int) -> Partition:
     left, _, right = np.linalg.svd(W[qr(W.T, pivoting=True, mode="r")[1][: W.shape[1]]].T)
     turned = W @ left @ right
     labels = np.abs(turned).argmax(axis=1)
-    signs, labels = (
-        np.where(turned[np.arange(len(W)), labels] < 0, -1.0, 1.0),
-        labels.astype(np.int8) + 1,
-    )
+    signs = np.where(turned[np.arange(len(W)), labels] < 0, -1.0, 1.0)
+    labels = labels.astype(np.int8) + 1
     _climb(W, labels, signs, math.log(len(W)) / n_people)
     labels[np.bincount(labels)[labels] == 1] = 0
     return Partition(labels, _own_loadings(W, labels, signs))

@@ -24,7 +24,8 @@ def _clusters(points: Floats, labels: np.ndarray) -> tuple[Floats, Floats, Float
 
 
 def _gain(points: Floats, labels: np.ndarray) -> float:
-    (sizes, _, within), (n, d) = _clusters(points, labels), points.shape
+    sizes, _, within = _clusters(points, labels)
+    n, d = points.shape
     shrinkage = (
         np.linalg.slogdet(within)[1] - np.linalg.slogdet(_clusters(points, 0 * labels)[2])[1]
     )
@@ -42,7 +43,9 @@ def _assigned(people: Floats, points: Floats, labels: np.ndarray) -> np.ndarray:
 
 def _settled(points: Floats, labels: np.ndarray, most_steps: int) -> np.ndarray:
     for _ in range(most_steps):
-        if np.array_equal(labels, labels := _assigned(points, points, labels)):
+        before = labels
+        labels = _assigned(points, points, before)
+        if np.array_equal(labels, before):
             break
     return labels
 
@@ -51,7 +54,8 @@ _MOST_CLUSTERS, _FEWEST_EACH = 20, 5
 
 
 def _candidates(points: Floats) -> Iterator[np.ndarray]:
-    labels, gains = np.zeros(len(points), int), [0.0]
+    labels = np.zeros(len(points), int)
+    gains = [0.0]
     for k in range(1, min(_MOST_CLUSTERS, len(points) // _FEWEST_EACH)):
         trials = []
         for cluster in np.unique(labels):
@@ -68,7 +72,8 @@ def _candidates(points: Floats) -> Iterator[np.ndarray]:
 
 def find_clusters(draws: Floats) -> tuple[int, np.ndarray]:
     """From draws x people x components: the components to use (0 for one cloud), and labels."""
-    best, some = (0.0, 0, np.zeros(draws.shape[1], int)), draws[:: -(-len(draws) // 10)]
+    best = (0.0, 0, np.zeros(draws.shape[1], int))
+    some = draws[:: -(-len(draws) // 10)]
     for width in sorted({min(draws.shape[2], width) for width in (1, 2, 4, 8)}):
         for labels in _candidates(draws[..., :width].mean(axis=0)):
             gains = [_gain(draw, _settled(draw, labels, 2)) for draw in some[..., :width]]
@@ -80,6 +85,7 @@ def find_clusters(draws: Floats) -> tuple[int, np.ndarray]:
 def nearest_clusters(people: Floats, points: Floats, labels: np.ndarray) -> Partition:
     """One draw's partition of `people`, from its `points`, which `find_clusters` labelled."""
     labels = _settled(points, labels, 2)
-    (_, centres, within), own = _clusters(points, labels), _assigned(people, points, labels)
+    _, centres, within = _clusters(points, labels)
+    own = _assigned(people, points, labels)
     loadings = np.sqrt((centres**2).sum(axis=1) / within.trace())
     return Partition((own + 1).astype(np.int8), loadings[own].astype(np.float32))

@@ -50,7 +50,8 @@ def simulate_groups(
             "Bridges need two scales or more, and there is at most one for each scale."
         )
     (rng,) = streams(random_state, 1)
-    scales, kinds = np.arange(n_items) * n_scales // n_items, rng.permutation(n_people) % n_kinds
+    scales = np.arange(n_items) * n_scales // n_items
+    kinds = rng.permutation(n_people) % n_kinds
     latent = rng.standard_normal((n_people, n_items))
     if n_scales:
         traits = rng.normal(0, 0.75**0.5, (n_people, n_scales)) + rng.normal(0, 0.5, (n_people, 1))

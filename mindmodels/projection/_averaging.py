@@ -65,7 +65,9 @@ def _update_features(
     columns, norms, diagonal, starts, neighbours, coupling, cohesion = model[:7]
     part, limits, prior_log_odds, stiffness = model[7:]
     weights, residual, sizes, coupled, pull, totals = chain
-    per_noise, per_scale, per_limit = 1 / noise, 1 / scale, 1 / limits
+    per_noise = 1 / noise
+    per_scale = 1 / scale
+    per_limit = 1 / limits
     for j in features:
         product = np.float32(0)
         for i in range(len(residual)):
@@ -81,7 +83,8 @@ def _update_features(
         totals[j, 2] += probability * mean
         new = mean + rng.standard_normal() / np.sqrt(pivot) if rng.random() < probability else 0.0
         if new != old:
-            weights[j], entered = new, int(new != 0) - int(old != 0)
+            weights[j] = new
+            entered = int(new != 0) - int(old != 0)
             sizes[part[j]] += entered
             for i in range(len(residual)):
                 residual[i] -= (new - old) * columns[j, i]
@@ -99,7 +102,9 @@ def sweep(
     `priors` has a row for each variance: its degrees of freedom, and its prior sum of squares.
     The first row's degrees of freedom include the data's.
     """
-    weights, diagonal, coupled = chain.weights, model.diagonal, chain.coupled
+    weights = chain.weights
+    diagonal = model.diagonal
+    coupled = chain.coupled
     noise = scale = np.nan
     for _ in range(repeats):
         misfit, roughness = priors[0, 1], priors[1, 1]
@@ -139,7 +144,8 @@ def build_model(X: Floats, shape: Any, cohesion: Any, budget: Budget) -> Model:
 
 def start_chain(model: Model, y: Floats, weights: Floats) -> Chain:
     """The state that goes with `weights`."""
-    inside, size = weights != 0, len(weights)
+    inside = weights != 0
+    size = len(weights)
 
     def product(values: Floats, vector: Any) -> Floats:
         return sparse.csr_array((values, model.neighbours, model.starts), (size, size)) @ vector
@@ -167,7 +173,8 @@ def average_over_supports(
     progress: bool = False,
 ) -> tuple[Floats, Floats]:
     """Mean weights and inclusion probabilities, under the smoothness and cohesion of `run`."""
-    k, size = int(budget.limits.sum()), len(start)
+    k = int(budget.limits.sum())
+    size = len(start)
     cohesion = cohesion_matrix(data.adjacency, k) if run.cohesive else None
     model = build_model(data.X, data.shapes[run.smoothness], cohesion, budget)
     # A weak prior on the scale: k weights would explain about half the variance.
@@ -177,7 +184,9 @@ def average_over_supports(
     everything = np.arange(size)
     slices = np.array_split(everything, min(-(-size // LONG_SWEEP), 1 + n_sweeps // 20))
     n_short = min(size, max(10 * k, len(slices[0]) // 20))
-    chain, interest, short_list = start_chain(model, data.y, start), np.zeros(size), everything
+    chain = start_chain(model, data.y, start)
+    interest = np.zeros(size)
+    short_list = everything
     warmup, full_cohesion = n_sweeps // 2, model.cohesion
     for step in progress_bar(range(n_sweeps), "Averaging" if progress else None):
         if step <= warmup and (warmup - step) % 5 == 0:  # also clears the totals
@@ -202,7 +211,8 @@ def shrinkage_intensity(X: Floats) -> float:
     gram = (X @ X.T if n < size else X.T @ X).astype(np.float64) / n
     squared = np.sum(gram**2)
     lengths = squared_norms(X.T)
-    error, distance = (np.mean(lengths**2) - squared) / n, squared - gram.trace() ** 2 / size
+    error = (np.mean(lengths**2) - squared) / n
+    distance = squared - gram.trace() ** 2 / size
     return float(np.clip(error / distance, 1e-6, 1 - 1e-6)) if distance > 0 else 1 - 1e-6
 
 
@@ -210,7 +220,8 @@ def closeness(data: Regression, mean: Floats, intensity: float) -> Quadratic:
     """The problem whose best support predicts most nearly as the weights `mean` do."""
     X = data.X
     norms = squared_norms(X)
-    ridge, divisor = intensity * norms.mean() / len(X), len(X) / (1 - intensity)
+    ridge = intensity * norms.mean() / len(X)
+    divisor = len(X) / (1 - intensity)
     linear = ridge * mean + (X @ mean.astype(X.dtype)) @ X / divisor
     base = ridge * sparse.eye_array(len(mean), format="csr")
     return Quadratic(base, linear[:, None], X, norms, divisor, volume=0)
@@ -241,9 +252,11 @@ def averaged_fit(
     data: Regression, budget: Budget, verdict: Verdict, n_sweeps: int, rng: Any, progress: bool
 ) -> Fit:
     """The average over supports, projected onto the budget."""
-    start, core = np.zeros(len(budget.unit)), verdict.support[: verdict.core]
+    start = np.zeros(len(budget.unit))
+    core = verdict.support[: verdict.core]
     start[core] = restricted_fit(data, verdict).path()[verdict.core, : len(core)]
-    intensity, fits = shrinkage_intensity(data.X), []
+    intensity = shrinkage_intensity(data.X)
+    fits = []
     for smoothness, cohesive in runs(data):
         run = Settings(1, 1, smoothness, cohesive)
         if cohesive and verdict.core > 1 and verdict.settings[verdict.core].cohesive:
@@ -278,7 +291,8 @@ def fit_by_evidence(
     data: Regression, budget: Budget, method: str, n_sweeps: int, rng: Any, progress: bool = False
 ) -> Fit:
     """The best core among searches of doubling size, up to the budget."""
-    most, search = int(budget.limits[0]), forward_search if method == "forward" else annealed_search
+    most = int(budget.limits[0])
+    search = forward_search if method == "forward" else annealed_search
     start = max(4, int(np.median(budget.sizes())) * 2)
     verdicts = []
     for k in progress_bar(doubling(start, most), "Choosing k" if progress else None):

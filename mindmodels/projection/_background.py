@@ -39,7 +39,8 @@ class Rotated:
             values, vectors = np.linalg.eigh(X.T @ X)
             kept = values > 1e-12 * values[-1]
             basis = X @ (vectors[:, kept] / np.sqrt(values[kept]))
-        columns, rotated = X.T @ basis.astype(X.dtype, copy=False), y @ basis
+        columns = X.T @ basis.astype(X.dtype, copy=False)
+        rotated = y @ basis
         # The small constant keeps the noise positive when the features fit exactly.
         leftover = float(np.sum((y - basis @ rotated) ** 2)) + 1e-8
         eigenvalues = squared_norms(columns) / len(columns)
@@ -76,11 +77,13 @@ def background_draws(
     data: Rotated, left: Floats, ratios: Floats, noises: Floats, features: Any, rng: Any
 ) -> Floats:
     """A draw of u on some `features` for each row of rotated residuals, ratio and noise."""
-    size, own = len(data.columns), data.columns[features].astype(np.float64)
+    size = len(data.columns)
+    own = data.columns[features].astype(np.float64)
     # The other features enter only through their sum, whose covariance has as many rows as y.
     values, vectors = np.linalg.eigh(np.diag(data.eigenvalues) - own.T @ own / size)
     others = rng.standard_normal(left.shape) * np.sqrt(values.clip(0)) @ vectors.T
-    spread, noise = np.sqrt(ratios * noises)[:, None], np.sqrt(noises)[:, None]
+    spread = np.sqrt(ratios * noises)[:, None]
+    noise = np.sqrt(noises)[:, None]
     prior = spread * rng.standard_normal((len(left), len(own))) / np.sqrt(size)
     imagined = prior @ own + spread * others + noise * rng.standard_normal(left.shape)
     return prior + ratios[:, None] * data.row_weights(ratios) * (left - imagined) @ own.T / size
@@ -92,7 +95,8 @@ def reach(X: Floats) -> Floats:
 
 # %% ../../nbs/projection/09_background.ipynb #c0a05ac3
 def _without_groups(table: Floats, groups: Indices, ratio: float) -> Floats:
-    sizes, sums = np.bincount(groups), np.zeros((groups.max() + 1, table.shape[1]), table.dtype)
+    sizes = np.bincount(groups)
+    sums = np.zeros((groups.max() + 1, table.shape[1]), table.dtype)
     np.add.at(sums, groups, table)
     sums *= ((1 - 1 / np.sqrt(1 + ratio * sizes)) / sizes)[:, None]
     return table - sums[groups]
@@ -100,7 +104,8 @@ def _without_groups(table: Floats, groups: Indices, ratio: float) -> Floats:
 
 def rotate_groups(X: Floats, y: Floats, design: Floats, groups: Indices, n: int) -> Rotated:
     """The rotated regression, under the variance of the groups' intercepts that fits best."""
-    best, sizes = Rotated.build(X, y, n), np.bincount(groups)
+    best = Rotated.build(X, y, n)
+    sizes = np.bincount(groups)
     if not 1 < len(sizes) < len(y):
         return best
     best_evidence = logsumexp(ridge_evidence(best))

@@ -46,7 +46,8 @@ def _warm_up(
     model: Model, start: Floats, n_draws: int, rng: Any
 ) -> tuple[Chain, tuple[Indices, Indices, int]]:
     """A settled chain, and the favourites, pairs and slice that its run should use."""
-    size, chain = len(start), start_chain(model, start)
+    size = len(start)
+    chain = start_chain(model, start)
     width = min(size, max(SLICE, size // 25))
     plan = np.empty(0, np.intp), np.empty((0, 3), np.intp), size
     interest = np.zeros(size)
@@ -80,7 +81,8 @@ def sample_supports(
     progress: bool = False,
 ) -> Draws:
     """Draws from the posterior, by two chains that begin at the weights `start`."""
-    pooled, totals = [], np.zeros((len(start), 3))
+    pooled = []
+    totals = np.zeros((len(start), 3))
     for reverse in progress_bar([False, True], "Sampling" if progress else None):
         model = build_model(data, parent_matrix(graph, reverse), background)
         chain, plan = _warm_up(model, start, n_draws // 2, rng)
@@ -101,15 +103,18 @@ def sample_supports(
 def probability_of_any(visits: sparse.csr_array, inclusion: Floats, regions: Any) -> Floats:
     """The probability that some feature is in, for each sparse row of marks in `regions`."""
     hits = sparse.csr_array(regions @ visits.T.astype(np.float32))
-    share, members = np.diff(hits.indptr) / visits.shape[0], regions.multiply(inclusion)
+    share = np.diff(hits.indptr) / visits.shape[0]
+    members = regions.multiply(inclusion)
     return np.clip(share, members.max(axis=1).toarray(), members.sum(axis=1))
 
 # %% ../../nbs/projection/11_certainty.ipynb #fda6a4e9
 def credible_interval(draws: Floats, level: float) -> tuple[Floats, Floats]:
     """The lower and upper ends for each column of draws, many of which may be exactly zero."""
-    tail, ends = (1 - level) / 2, np.empty((2, draws.shape[1]))
+    tail = (1 - level) / 2
+    ends = np.empty((2, draws.shape[1]))
     for j, column in enumerate(draws.T):
-        below, above = np.mean(column < 0), np.mean(column > 0)
+        below = np.mean(column < 0)
+        above = np.mean(column > 0)
         left = tail
         if below < tail < 1 - above and below <= above:
             left = below

@@ -108,7 +108,8 @@ def project_gaussian(
     gram = rows @ spread @ rows.T
     scale = np.sqrt(np.abs(gram.diagonal()) + slacks**2)
     scale[scale == 0] = 1
-    unit_gram, gap = gram / np.outer(scale, scale), (targets - rows @ centre) / scale
+    unit_gram = gram / np.outer(scale, scale)
+    gap = (targets - rows @ centre) / scale
     if np.linalg.eigvalsh(unit_gram)[0] < -1e-8:
         raise ValueError("covariance must be positive semi-definite.")
     system = unit_gram + np.diag((slacks / scale) ** 2)
@@ -183,6 +184,7 @@ def project_draws(
         return logsumexp(logits), softmax(logits) @ table
 
     eta = _multipliers(log_partition, (targets - centre) / scale, slacks / scale, signs)
-    tilted, (log_total, mean) = softmax(log_start + table @ eta), log_partition(eta)
+    tilted = softmax(log_start + table @ eta)
+    log_total, mean = log_partition(eta)
     divergence = max(0.0, float(eta @ mean - log_total))
     return DrawProjection(tilted, float(1 / (tilted @ tilted)), eta / scale, divergence)

@@ -48,14 +48,16 @@ def log_binomial(n: Any, k: Any) -> Any:
 def log_patch_prior(adjacency: sparse.csr_array, support: Indices) -> Floats:
     """The log probability of each prefix, given its size, when it is described patch by patch."""
     inner = adjacency[support][:, support]
-    patches, counts = DisjointSet(), [0]
+    patches = DisjointSet()
+    counts = [0]
     for position in range(len(support)):
         patches.add(position)
         for other in inner.indices[inner.indptr[position] : inner.indptr[position + 1]].tolist():
             if other < position:
                 patches.merge(other, position)
         counts.append(patches.n_subsets)
-    k, c = np.arange(len(counts)), np.array(counts)
+    k = np.arange(len(counts))
+    c = np.array(counts)
     # A hub has more faces than the average node, so that a patch around one is less surprising.
     faces = np.append(0, np.cumsum(np.diff(adjacency.indptr)[support] - 1)) + c
     return -log_binomial(adjacency.shape[0], c) - log_binomial(faces, k - c) - np.log(k.clip(1))
@@ -152,8 +154,10 @@ COHESION = 0.7
 
 def cohesion_matrix(adjacency: sparse.csr_array, k: int) -> sparse.csr_array:
     """Edge rewards that refund a feature deep inside a patch most of the price of naming it."""
-    size, degree = adjacency.shape[0], adjacency.sum(axis=1)
-    scale, rewards = 1 / np.sqrt(np.maximum(degree, degree.mean())), adjacency.astype(np.float64)
+    size = adjacency.shape[0]
+    degree = adjacency.sum(axis=1)
+    scale = 1 / np.sqrt(np.maximum(degree, degree.mean()))
+    rewards = adjacency.astype(np.float64)
     rewards.data *= scale[rewards.indices] * np.repeat(scale, np.diff(rewards.indptr))
     rewards.data *= 2 * COHESION * np.log(size / max(k, 1))
     return rewards
@@ -170,10 +174,13 @@ def runs(data: Regression) -> list[tuple[float, bool]]:
 def _annealed(
     data: Regression, budget: Budget, smoothness: float, cohesive: bool
 ) -> Iterator[Verdict]:
-    k, support, noise = int(budget.limits.sum()), np.empty(0, np.intp), 0.5
+    k = int(budget.limits.sum())
+    support = np.empty(0, np.intp)
+    noise = 0.5
     while noise > 1e-5:
         quadratic = data.quadratic(Settings(noise, 1 / (k * noise), smoothness, cohesive), k)
-        previous, support = support, refine(quadratic, budget, support, rounds=2, swaps=False)
+        previous = support
+        support = refine(quadratic, budget, support, rounds=2, swaps=False)
         verdict = data.judge(by_importance(quadratic, budget, support), budget, cohesive)
         yield verdict
         frozen = noise < 0.02 and np.array_equal(previous, support)

@@ -50,7 +50,8 @@ class Budget:
         """Check a user's budget for `size` features."""
         if isinstance(k, Mapping) != (parts is not None):
             raise ValueError("Budgets per part need both feature_parts and k as {part: count}.")
-        part, limits = np.zeros(size, np.intp), [k]
+        part = np.zeros(size, np.intp)
+        limits = [k]
         if parts is not None:
             part, names = label_codes(parts, "feature_parts", size)
             if set(names) != set(k):
@@ -88,7 +89,8 @@ class Budget:
 
     def subset(self, features: Any) -> Self:
         """The same limits on some of the features, or all of these where they are too few."""
-        unit, part = np.unique(self.unit[features], return_inverse=True)[1], self.part[features]
+        unit = np.unique(self.unit[features], return_inverse=True)[1]
+        part = self.part[features]
         available = np.bincount(part, minlength=len(self.limits))
         return type(self)(unit, part, np.minimum(self.limits, available))
 
@@ -165,31 +167,37 @@ def _four_products(vectors: Floats, columns: Floats, products: Floats) -> None:
             second += vectors[1, i] * columns[j, i]
             third += vectors[2, i] * columns[j, i]
             fourth += vectors[3, i] * columns[j, i]
-        products[0, j], products[1, j], products[2, j], products[3, j] = (
-            first,
-            second,
-            third,
-            fourth,
-        )
+        products[0, j] = first
+        products[1, j] = second
+        products[2, j] = third
+        products[3, j] = fourth
 
 # %% ../../nbs/projection/03_forward.ipynb #eddb4539
 def forward_features(quadratic: Quadratic, budget: Budget) -> Indices:
     """Greedy selection of single features, in the order of their entry."""
-    base, room, k = quadratic.base, budget.limits.copy(), int(budget.limits.sum())
-    pivots, (n_features, n_targets) = quadratic.diagonal(), quadratic.linear.shape
+    base = quadratic.base
+    room = budget.limits.copy()
+    k = int(budget.limits.sum())
+    pivots = quadratic.diagonal()
+    n_features, n_targets = quadratic.linear.shape
     design = np.empty((0, n_features)) if quadratic.design is None else quadratic.design
     width = 4 if len(design) and design.flags.f_contiguous and n_features > 4 else 1
     rows = np.empty((n_targets + width, n_features))
-    residuals, products, fits = rows[:n_targets], rows[n_targets:], np.empty(n_features)
+    residuals = rows[:n_targets]
+    products = rows[n_targets:]
+    fits = np.empty(n_features)
     residuals[:] = quadratic.linear.T
     # An infinite floor bars a feature: it is taken, or its part is full.
     floors = np.where(room[budget.part] > 0, REDUNDANT * np.abs(pivots), np.inf)
-    support, inverse_factor = np.empty(k, np.intp), np.zeros((k, k))
-    chosen, prior_row = np.empty((k, len(design))), np.zeros(n_features)
+    support = np.empty(k, np.intp)
+    inverse_factor = np.zeros((k, k))
+    chosen = np.empty((k, len(design)))
+    prior_row = np.zeros(n_features)
 
     def project(j: int, size: int) -> tuple[Floats, float]:
         """P_SS^-1 P_Sj, and the pivot afresh, since the passes may be in single precision."""
-        entries, x = slice(base.indptr[j], base.indptr[j + 1]), design[:, j].astype(np.float64)
+        entries = slice(base.indptr[j], base.indptr[j + 1])
+        x = design[:, j].astype(np.float64)
         prior_row[base.indices[entries]] = base.data[entries]
         own = prior_row[j] + x @ x / quadratic.noise
         factor = inverse_factor[:size, :size]
@@ -198,7 +206,8 @@ def forward_features(quadratic: Quadratic, budget: Budget) -> Indices:
         pivot = own - whitened @ whitened
         return whitened @ factor, pivot if pivot > REDUNDANT * own else 0.0
 
-    size, ready = 0, np.full(width, -1)
+    size = 0
+    ready = np.full(width, -1)
     while size < k:
         j = _best_feature(pivots, residuals, floors, quadratic.volume * n_targets, fits)
         if j < 0:
@@ -236,8 +245,10 @@ def forward_groups(quadratic: Quadratic, budget: Budget) -> Indices:
     members = np.split(np.argsort(budget.unit, kind="stable"), np.cumsum(budget.sizes())[:-1])
     support = np.empty(0, np.intp)
     pivots = {unit: quadratic.block(members[unit]) for unit in np.flatnonzero(budget.fits(support))}
-    floors, residuals = REDUNDANT * quadratic.diagonal(), quadratic.linear.copy()
-    everything, volume = np.arange(len(residuals)), quadratic.volume * residuals.shape[1]
+    floors = REDUNDANT * quadratic.diagonal()
+    residuals = quadratic.linear.copy()
+    everything = np.arange(len(residuals))
+    volume = quadratic.volume * residuals.shape[1]
 
     def gain_per_feature(unit: Any) -> float:
         values, vectors = np.linalg.eigh(pivots[unit])

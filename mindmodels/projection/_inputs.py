@@ -40,7 +40,8 @@ def feature_labels(labels: Any, name: str, names: Any, mask: BrainMask | None) -
         labels = pd.Series(labels)
     by_name = isinstance(labels, pd.Series) and not isinstance(labels.index, pd.RangeIndex)
     if by_name and names is not None:
-        if absent := [feature for feature in names if feature not in labels.index]:
+        absent = [feature for feature in names if feature not in labels.index]
+        if absent:
             raise ValueError(f"{name} lacks {len(absent)} features, such as {absent[:5]}.")
         return labels.loc[list(names)].to_numpy()
     return labels
@@ -63,7 +64,8 @@ def check_smoothness(smoothness: Any) -> None:
 
 def check_precision(precision: sparse.csr_array) -> None:
     """Refuse a prior precision that is plainly indefinite. A full test would be too slow."""
-    diagonal, entries = precision.diagonal(), precision.tocoo()
+    diagonal = precision.diagonal()
+    entries = precision.tocoo()
     if not (diagonal > 0).all():
         raise ValueError("prior_precision needs a positive diagonal.")
     if (entries.data**2 > (1 + 1e-6) * diagonal[entries.row] * diagonal[entries.col]).any():
@@ -75,7 +77,8 @@ def standardised(X: Floats, each: bool = True) -> tuple[Floats, Any, Floats, Flo
 
     With `each` false, one scale serves all columns. The result keeps the dtype of `X`.
     """
-    high, low = X.max(axis=0), X.min(axis=0)
+    high = X.max(axis=0)
+    low = X.min(axis=0)
     varying = high - low > 4 * np.finfo(X.dtype).eps * np.maximum(abs(high), abs(low))
     centre = X.mean(axis=0, dtype=np.float64)[varying]
     columns = np.asfortranarray(X[:, varying])
@@ -103,7 +106,8 @@ def group_codes(groups: Any, n: int) -> Indices:
 
 def make_folds(cv: Any, groups: Indices, rng: np.random.Generator) -> list[tuple[Indices, Indices]]:
     """Training and test rows: `cv` shuffled folds of whole groups, or those of a splitter."""
-    n_groups, seed = groups.max() + 1, int(rng.integers(2**31))
+    n_groups = groups.max() + 1
+    seed = int(rng.integers(2**31))
     if is_count(cv):
         if min(cv, n_groups) < 2:
             raise ValueError(f"Cross-validation needs two folds; got cv={cv}, {n_groups} group(s).")

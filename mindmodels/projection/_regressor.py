@@ -55,7 +55,8 @@ def _confounds(confounds: Any, n: int) -> pd.DataFrame:
 
 
 def _finite(X: Floats, names: pd.Index) -> Floats:
-    if not (finite := np.isfinite(X)).all():
+    finite = np.isfinite(X)
+    if not finite.all():
         row, column = np.argwhere(~finite)[0]
         raise ValueError(
             f"X has NaN or infinity in {np.sum(~finite)} cells, first in row {row}, feature "
@@ -91,7 +92,8 @@ def _budget(model: "ProjectionRegressor", most: int, size: int, names: Any) -> B
 
 def _recipe(model: "ProjectionRegressor", n: int, size: int, grouped: bool) -> Recipe:
     _check_options(model)
-    names, precision = getattr(model, "feature_names_in_", None), None
+    names = getattr(model, "feature_names_in_", None)
+    precision = None
     graph = feature_graph(model.adjacency, size, names, model.mask_)
     if graph is None and model.smoothness not in ("auto", 0):
         raise ValueError("A smoothness needs an adjacency or a mask.")
@@ -116,7 +118,8 @@ def _recipe(model: "ProjectionRegressor", n: int, size: int, grouped: bool) -> R
 
 # %% ../../nbs/projection/13_regressor.ipynb #f435edcd
 def _labelled_path(path: Path, names: pd.Index) -> tuple[pd.DataFrame, sparse.csr_array]:
-    index, steps = pd.Index(path.sizes, name="k"), sparse.coo_array(path.weights)
+    index = pd.Index(path.sizes, name="k")
+    steps = sparse.coo_array(path.weights)
     entering = pd.Series([None, *names[path.order[path.sizes[:-1]]]], index, dtype=object)
     entries = steps.data, (steps.row, path.order[steps.col])
     table = pd.DataFrame({"feature": entering, "log_evidence": path.log_evidence})
@@ -124,9 +127,11 @@ def _labelled_path(path: Path, names: pd.Index) -> tuple[pd.DataFrame, sparse.cs
 
 
 def _regions(model: "ProjectionRegressor", regions: Any) -> tuple[sparse.csr_array, pd.Index]:
-    size, names = model.n_features_in_, getattr(model, "feature_names_in_", None)
+    size = model.n_features_in_
+    names = getattr(model, "feature_names_in_", None)
     if regions is None:
-        if (graph := feature_graph(model.adjacency, size, names, model.mask_)) is None:
+        graph = feature_graph(model.adjacency, size, names, model.mask_)
+        if graph is None:
             raise ValueError("Give regions, or fit with a mask or an adjacency.")
         return sparse.csr_array(graph + sparse.eye_array(size) > 0, dtype=float), model._names()
     codes, labels = label_codes(
@@ -279,12 +284,14 @@ class ProjectionRegressor(Storable, Summarised, RegressorMixin, BaseEstimator):
         X, y, groups, confounds = _matched(read_images(X, self.mask_), y, groups, confounds)
         options = {"dtype": [np.float64, np.float32], "y_numeric": True, "ensure_min_samples": 3}
         X, y = validate_data(self, X, y, reset=reset, ensure_all_finite=False, **options)
-        (n, size), X = X.shape, _finite(X, self._names())
+        n, size = X.shape
+        X = _finite(X, self._names())
         sample = Sample(X, y.astype(np.float64), group_codes(groups, n), _confounds(confounds, n))
         return sample, _recipe(self, n, size, groups is not None)
 
     def _facts(self) -> dict[str, str]:
-        support, coef = self._solution.selected[:5], self._solution.coef
+        support = self._solution.selected[:5]
+        coef = self._solution.coef
         weights = zip(self._names()[support], coef, strict=False)
         return {
             "Features kept": f"{self.k_:,} of {len(self.coef_):,}"
@@ -320,14 +327,16 @@ class ProjectionRegressor(Storable, Summarised, RegressorMixin, BaseEstimator):
         recipe, self.cv_results_ = settle(sample, recipe, fold_rng, self.n_jobs, self.progress)
         with single_threaded_blas():
             solution, path, self._certainty = solve(sample, recipe, fit_rng, True, self.progress)
-        self._solution, self.k_ = solution, len(solution.selected)
+        self._solution = solution
+        self.k_ = len(solution.selected)
         self.coef_ = np.zeros(self.n_features_in_, sample.X.dtype)
         self.coef_[solution.support] = solution.coef
         self.support_ = np.isin(np.arange(self.n_features_in_), solution.selected)
         self.inclusion_probability_ = self._draws().inclusion
         self.intercept_ = float(solution.offset - solution.centre @ solution.coef)
         self.noise_variance_ = solution.noise
-        self.prior_scale_, self.smoothness_ = path.prior_scale, path.smoothness
+        self.prior_scale_ = path.prior_scale
+        self.smoothness_ = path.smoothness
         self.path_, self.coef_path_ = _labelled_path(path, self._names())
         return self
 
@@ -405,11 +414,13 @@ class ProjectionRegressor(Storable, Summarised, RegressorMixin, BaseEstimator):
             raise ValueError(f"level must be between 0 and 1; got {level!r}.")
         solution, drawn, more = self._solution, self._certainty, {}
         if given_support or drawn is None:
-            mean, sd = solution.mean, np.sqrt(solution.covariance.diagonal())
+            mean = solution.mean
+            sd = np.sqrt(solution.covariance.diagonal())
             half = sd * stats.t.isf((1 - level) / 2, solution.n_samples - 1)
             lower, upper = mean - half, mean + half
         else:
-            mean, sd = drawn.weights.mean(axis=0), drawn.weights.std(axis=0)
+            mean = drawn.weights.mean(axis=0)
+            sd = drawn.weights.std(axis=0)
             lower, upper = credible_interval(drawn.weights, level)
             more = {"probability": drawn.inclusion[solution.selected]}
         table = {"coef": solution.coef[: self.k_], "mean": mean, "sd": sd}
@@ -433,7 +444,8 @@ class ProjectionRegressor(Storable, Summarised, RegressorMixin, BaseEstimator):
             By region or, by default, by feature.
         """
         check_is_fitted(self, "coef_")
-        drawn, (members, index) = self._draws(), _regions(self, regions)
+        drawn = self._draws()
+        members, index = _regions(self, regions)
         found = probability_of_any(drawn.visits, drawn.inclusion, members)
         return pd.Series(found, index, name="probability")
 

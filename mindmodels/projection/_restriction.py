@@ -173,7 +173,8 @@ class GaussianPosterior:
         prior_precision : float, array or sparse matrix
             Precision of the zero-mean prior. A number multiplies the identity.
         """
-        design, y = np.asarray(X), finite_array(y, "y", (1, 2))
+        design = np.asarray(X)
+        y = finite_array(y, "y", (1, 2))
         if design.dtype != np.float32:
             design = design.astype(np.float64, copy=False)
         if design.ndim != 2 or len(design) != len(y):
@@ -192,7 +193,8 @@ class GaussianPosterior:
             base = symmetric_matrix(prior_precision, "prior_precision", len(norms))
         linear = (y.T.astype(design.dtype) @ design).T.astype(np.float64) / noise_variance
         posterior = cls.__new__(cls)
-        posterior._shape, posterior._target_variance = linear.shape, float(np.mean(y**2))
+        posterior._shape = linear.shape
+        posterior._target_variance = float(np.mean(y**2))
         columns = linear.reshape(len(norms), -1)
         posterior._quadratic = Quadratic(base, columns, design, norms, noise_variance)
         return posterior

@@ -55,7 +55,10 @@ def _subtract(target: Floats, factor: float, row: Floats) -> None:
 @kernel()
 def _toggle_feature(table: Table, j: int, size: int) -> None:
     """Sweep feature `j` into or out of a support that has `size` features."""
-    rows, owners, slots, row = table.rows, table.owners, table.slots, table.row
+    rows = table.rows
+    owners = table.owners
+    slots = table.slots
+    row = table.row
     pivot, slot = table.pivots[j], slots[j]
     sign = 1.0 if slot < 0 else -1.0
     if slot < 0:
@@ -105,11 +108,13 @@ def _toggle(table: Table, unit: int) -> float:
 @kernel()
 def _group_gain(table: Table, first: int, size: int) -> float:
     """The change in J from toggling `size` adjacent features, less the 2 pi term and the pull."""
-    n_targets, outside = len(table.residuals), table.slots[first] < 0
+    n_targets = len(table.residuals)
+    outside = table.slots[first] < 0
     block = np.empty((size + n_targets, size))
     gain = 0.0
     for i in range(size):
-        j, own = first + i, slice(first, first + size)
+        j = first + i
+        own = slice(first, first + size)
         source = table.precision[j, own] if outside else table.rows[table.slots[j], own]
         for other in range(size):
             block[i, other] = source[other]
@@ -134,8 +139,14 @@ def _group_gain(table: Table, first: int, size: int) -> float:
 @kernel()
 def _best_unit(table: Table, limits: Indices, adding: bool, barred: int) -> int:
     """The best unit, per feature, to add where it fits or to drop from an overfull part; or -1."""
-    starts, slots, pivots, residuals = table.starts, table.slots, table.pivots, table.residuals
-    parts, spent, pull, precision = table.parts, table.spent, table.pull, table.precision
+    starts = table.starts
+    slots = table.slots
+    pivots = table.pivots
+    residuals = table.residuals
+    parts = table.parts
+    spent = table.spent
+    pull = table.pull
+    precision = table.precision
     best, best_gain = -1, -np.inf
     for unit in range(len(parts)):
         j, size = starts[unit], starts[unit + 1] - starts[unit]
@@ -160,7 +171,8 @@ def _best_unit(table: Table, limits: Indices, adding: bool, barred: int) -> int:
 @kernel()
 def _greedy(table: Table, limits: Indices, adding: bool, barred: int) -> float:
     """Add units until none fits, or drop them until all do. Returns the change in J."""
-    change, unit = 0.0, _best_unit(table, limits, adding, barred)
+    change = 0.0
+    unit = _best_unit(table, limits, adding, barred)
     while unit >= 0:
         change += _toggle(table, unit)
         unit = _best_unit(table, limits, adding, barred)
@@ -171,7 +183,10 @@ def _greedy(table: Table, limits: Indices, adding: bool, barred: int) -> float:
 def _move(table: Table, limits: Indices, raised: Indices, unit: int) -> bool:
     """Toggle `unit` or, if it is -1, overshoot to `raised`; then meet the limits. Keep a gain."""
     # Numba would compile `_greedy` again for each literal argument.
-    before, yes, no, none = table.slots.copy(), bool(np.True_), bool(np.False_), int(np.intp(-1))
+    before = table.slots.copy()
+    yes = bool(np.True_)
+    no = bool(np.False_)
+    none = int(np.intp(-1))
     change = _greedy(table, raised, yes, unit) if unit < 0 else _toggle(table, unit)
     change += _greedy(table, limits, no, unit)
     change += _greedy(table, limits, yes, unit)
@@ -218,7 +233,8 @@ def _improve(table: Table, limits: Indices, swaps: bool) -> None:
 # %% ../../nbs/projection/04_search.ipynb #9a483b6c
 def build_table(quadratic: Quadratic, budget: Budget, features: Indices, support: Indices) -> Table:
     """The table of `features`, which come unit by unit, swept on `support`."""
-    size, cohesion = len(features), quadratic.cohesion
+    size = len(features)
+    cohesion = quadratic.cohesion
     starts = np.flatnonzero(np.diff(budget.unit[features], prepend=-1, append=-1))
     precision = np.ascontiguousarray(quadratic.block(features))
     capacity = min(size, max(2 * budget.limits.sum(), len(support)))
@@ -249,7 +265,8 @@ def by_importance(quadratic: Quadratic, budget: Budget, support: Indices) -> Ind
     if not len(support):
         return support
     features = support[np.argsort(budget.unit[support], kind="stable")]
-    table, dropped = build_table(quadratic, budget, features, support), []
+    table = build_table(quadratic, budget, features, support)
+    dropped = []
     while (unit := _best_unit(table, 0 * budget.limits, False, -1)) >= 0:
         _toggle(table, unit)
         dropped.append(features[table.starts[unit] : table.starts[unit + 1]])
@@ -258,12 +275,15 @@ def by_importance(quadratic: Quadratic, budget: Budget, support: Indices) -> Ind
 # %% ../../nbs/projection/04_search.ipynb #01d7a0d0
 def feature_gains(quadratic: Quadratic, support: Indices) -> Floats:
     """The change in J from adding each feature to `support`; minus infinity if it cannot join."""
-    diagonal, design = quadratic.diagonal(), quadratic.design
-    pivots, residuals = diagonal.copy(), quadratic.linear.copy()
+    diagonal = quadratic.diagonal()
+    design = quadratic.design
+    pivots = diagonal.copy()
+    residuals = quadratic.linear.copy()
     if len(support):
         factor, whitened = quadratic.whiten(support)
         inverse = np.linalg.inv(factor)
-        weights, prior_rows = inverse.T @ whitened, quadratic.base[support]
+        weights = inverse.T @ whitened
+        prior_rows = quadratic.base[support]
         residuals -= prior_rows.T @ weights
         touched = np.unique(prior_rows.indices)
         explained = inverse @ prior_rows[:, touched]
@@ -294,7 +314,8 @@ MAX_K = 2000  # the table takes memory in proportion to k squared, and time to k
 
 def _working_set(quadratic: Quadratic, budget: Budget, support: Indices) -> Indices:
     """The support and, from each part, the most promising units; unit by unit."""
-    sizes, parts = budget.sizes(), budget.unit_parts()
+    sizes = budget.sizes()
+    parts = budget.unit_parts()
     chosen = (sizes <= budget.limits[parts]) & (len(budget.unit) <= 2 * SPARE_CANDIDATES)
     if not chosen.any():
         promise = np.bincount(budget.unit, feature_gains(quadratic, support)) / sizes
@@ -334,7 +355,8 @@ def with_noise(quadratic: Quadratic, noise: float) -> Quadratic:
 
 def anneal(quadratic: Quadratic, budget: Budget, start: float) -> Iterator[tuple[float, Indices]]:
     """Each noise level from `start` down to the regression's own, with the support found there."""
-    support, noise = np.empty(0, np.intp), start
+    support = np.empty(0, np.intp)
+    noise = start
     while noise > max(quadratic.noise, 1e-6 * start):
         support = refine(with_noise(quadratic, noise), budget, support, rounds=2, swaps=False)
         yield noise, support
@@ -353,7 +375,8 @@ MAX_EXHAUSTIVE_UNITS = 16
 
 def exhaustive(quadratic: Quadratic, budget: Budget) -> Indices:
     """The best of all the supports that spend the budget."""
-    sizes, parts = budget.sizes(), budget.unit_parts()
+    sizes = budget.sizes()
+    parts = budget.unit_parts()
     if len(sizes) > MAX_EXHAUSTIVE_UNITS:
         raise ValueError(
             f"Exhaustive search takes at most {MAX_EXHAUSTIVE_UNITS} features or groups; "

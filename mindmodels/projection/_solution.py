@@ -97,7 +97,8 @@ class Solution:
 
     def _adjusted(self, X: Floats, confounds: pd.DataFrame) -> tuple[Any, Floats, Any]:
         """The confounds' prediction, what they leave of the features, and each row's leverage."""
-        if (known := self.adjustment) is None:
+        known = self.adjustment
+        if known is None:
             if confounds.shape[1]:
                 raise ValueError("The model was fitted without confounds.")
             return self.offset, X[:, self.support] - self.centre, 1 / self.n_samples
@@ -144,7 +145,8 @@ class Certainty:
 
 # %% ../../nbs/projection/12_solution.ipynb #2f1168ad
 def _regression(columns: Floats, y: Floats, n: int, varying: Any, recipe: Recipe) -> Regression:
-    identity, graph = sparse.eye_array(columns.shape[1], format="csr"), None
+    identity = sparse.eye_array(columns.shape[1], format="csr")
+    graph = None
     shapes = {0.0: identity}
     if recipe.precision is not None:
         shape = recipe.precision[varying][:, varying]
@@ -153,7 +155,8 @@ def _regression(columns: Floats, y: Floats, n: int, varying: Any, recipe: Recipe
     elif recipe.adjacency is not None and any(recipe.smoothnesses):
         inner = recipe.adjacency[varying][:, varying]
         if inner.nnz:
-            graph, shapes = inner, {s: prior_shape(inner, s) for s in recipe.smoothnesses}
+            graph = inner
+            shapes = {s: prior_shape(inner, s) for s in recipe.smoothnesses}
     return Regression(columns, y, n, shapes, graph)
 
 # %% ../../nbs/projection/12_solution.ipynb #38579c33
@@ -162,7 +165,8 @@ def _neighbours(data: Regression, budget: Budget) -> sparse.csr_array:
         return data.adjacency
     order = np.argsort(budget.unit, kind="stable")
     together = np.diff(budget.unit[order]) == 0
-    ends, shape = (order[:-1][together], order[1:][together]), (len(order), len(order))
+    ends = (order[:-1][together], order[1:][together])
+    shape = (len(order), len(order))
     chains = sparse.csr_array((np.ones(together.sum()), ends), shape)
     return sparse.csr_array(chains + chains.T - data.shapes[min(data.shapes)])
 
@@ -171,7 +175,8 @@ def _rotated(
     data: Regression, sample: Sample, design: Floats, recipe: Recipe, rng: Any
 ) -> tuple[Rotated, Floats]:
     """The sampler's data, and what each column was multiplied by."""
-    columns, factors = data.X, np.ones(data.X.shape[1])
+    columns = data.X
+    factors = np.ones(data.X.shape[1])
     if recipe.precision is not None:
         factors /= np.sqrt(data.shapes[0.0].diagonal())
         columns = columns * factors.astype(columns.dtype)
@@ -220,7 +225,8 @@ def _total_mean(rotated: Rotated, draws: Draws) -> Floats:
 
 def _total_draws(rotated: Rotated, draws: Draws, features: Indices, most: int, rng: Any) -> Floats:
     rows = np.arange(0, len(draws.noises), max(1, len(draws.noises) // most))
-    weights, scales = draws.weights[rows], (draws.ratios[rows], draws.noises[rows])
+    weights = draws.weights[rows]
+    scales = (draws.ratios[rows], draws.noises[rows])
     total = weights[:, features].toarray()
     if draws.ratios.any():
         total += background_draws(rotated, _left_by(rotated, weights), *scales, features, rng)
@@ -236,13 +242,16 @@ def _solve_standardised(
     certain: bool,
     progress: bool,
 ) -> tuple[Solution, Path, Certainty | None]:
-    budget, search = recipe.budget, fit_by_evidence if recipe.by_evidence else fit_budget
+    budget = recipe.budget
+    search = fit_by_evidence if recipe.by_evidence else fit_budget
     fit = search(data, budget, recipe.method, recipe.n_sweeps, rng, progress)
     if certain or recipe.background:
         rotated, factors = _rotated(data, sample, design, recipe, rng)
-        start, first = np.zeros(len(factors)), fit.verdict
+        start = np.zeros(len(factors))
+        first = fit.verdict
         start[first.support] = restricted_fit(data, first).path()[first.core]
-        graph, n_draws = _neighbours(data, budget), max(recipe.n_sweeps, 200)
+        graph = _neighbours(data, budget)
+        n_draws = max(recipe.n_sweeps, 200)
         options = recipe.background, n_draws, rng, progress
         draws = sample_supports(rotated, graph, start / factors, *options)
     if recipe.background:
@@ -266,11 +275,14 @@ def _solve_standardised(
 
 # %% ../../nbs/projection/12_solution.ipynb #2b3a0d8d
 def _restricted_solution(data: Regression, fit: Fit, by_evidence: bool) -> tuple[Solution, Path]:
-    verdict, settings, weights = fit.verdict, fit.settings, fit.path()
+    verdict = fit.verdict
+    settings = fit.settings
+    weights = fit.path()
     step = verdict.core if by_evidence else -1
     support = verdict.support[: verdict.sizes[step]]
     factor, whitened = data.quadratic(replace(settings, cohesive=False), 0).whiten(support)
-    root, coef = np.linalg.inv(factor), weights[step, : len(support)]
+    root = np.linalg.inv(factor)
+    coef = weights[step, : len(support)]
     posterior = whitened[:, 0] @ root, root.T @ root
     solution = Solution(support, coef, 0 * coef, 0.0, *posterior, settings.noise, data.n + 1)
     prior = float(np.sqrt(settings.ratio * settings.noise)), settings.smoothness
@@ -280,8 +292,10 @@ def _restricted_solution(data: Regression, fit: Fit, by_evidence: bool) -> tuple
 def _in_units(
     found: tuple[Solution, Path, Certainty | None], varying: Any, scale: Floats, unit: float
 ) -> tuple[Solution, Path, Certainty | None]:
-    (solution, path, certainty), original = found, np.flatnonzero(varying)
-    used, selected = unit / scale[solution.support], unit / scale[solution.selected]
+    solution, path, certainty = found
+    original = np.flatnonzero(varying)
+    used = unit / scale[solution.support]
+    selected = unit / scale[solution.selected]
     solution = replace(
         solution,
         support=original[solution.support],
@@ -292,12 +306,15 @@ def _in_units(
         scatter=None if solution.scatter is None else (solution.scatter * used).astype(np.float32),
         reach=None if solution.reach is None else solution.reach * scale[solution.support],
     )
-    weights, prior_scale = path.weights * unit / scale[path.order], path.prior_scale * unit
+    weights = path.weights * unit / scale[path.order]
+    prior_scale = path.prior_scale * unit
     path = replace(path, order=original[path.order], weights=weights, prior_scale=prior_scale)
     if certainty is not None:
-        inclusion, seen = np.zeros(len(varying)), certainty.visits
+        inclusion = np.zeros(len(varying))
+        seen = certainty.visits
         inclusion[varying] = certainty.inclusion
-        entries, shape = (seen.data, original[seen.indices], seen.indptr), seen.shape
+        entries = (seen.data, original[seen.indices], seen.indptr)
+        shape = seen.shape
         visits = sparse.csr_array(entries, (shape[0], len(varying)))
         certainty = Certainty(inclusion, visits, certainty.weights * selected)
     return solution, path, certainty
@@ -305,7 +322,8 @@ def _in_units(
 
 def _nothing(noise: float, n: int, size: int) -> tuple[Solution, Path, Certainty]:
     """The result when the target, or every feature, is constant."""
-    none, empty = np.empty(0, np.intp), np.empty(0)
+    none = np.empty(0, np.intp)
+    empty = np.empty(0)
     return (
         Solution(none, empty, empty, 0.0, empty, np.empty((0, 0)), noise, n + 1),
         Path(none, np.zeros(1, np.intp), np.zeros(1), np.empty((1, 0))),
@@ -320,7 +338,9 @@ def solve(
     sample: Sample, recipe: Recipe, rng: Any, certain: bool = False, progress: bool = False
 ) -> tuple[Solution, Path, Certainty | None]:
     """The fit for a settled recipe, its path and, if `certain`, how sure it is."""
-    X, y, coding = sample.X, sample.y[:, None], Confounds.fit(sample.confounds)
+    X = sample.X
+    y = sample.y[:, None]
+    coding = Confounds.fit(sample.confounds)
     design = coding.design(sample.confounds)
     n = degrees_of_freedom(design)
     if coding.levels:
@@ -329,7 +349,8 @@ def solve(
                 f"The confounds take up {len(y) - n} of the {len(y)} rows' degrees of freedom. "
                 "Is one of them a label that differs for everybody, or a number stored as text?"
             )
-        (X, slopes), (y, target_slopes) = residuals(X, design), residuals(y, design)
+        X, slopes = residuals(X, design)
+        y, target_slopes = residuals(y, design)
     columns, varying, _, scale = standardised(X, recipe.standardize)
     target, target_varies, _, unit = standardised(y)
     if columns.size > SINGLE_PRECISION_CELLS:
@@ -361,7 +382,8 @@ def choose_size(errors: Floats, groups: Indices) -> int:
 def _fold_errors(task: Any, sample: Sample, recipe: Recipe) -> Floats:
     k, (train, test), rng = task
     recipe = replace(recipe.with_size(k), n_sweeps=recipe.n_sweeps // 3 + 1, background=False)
-    solution, held = solve(sample.rows(train), recipe, rng)[0], sample.rows(test)
+    solution = solve(sample.rows(train), recipe, rng)[0]
+    held = sample.rows(test)
     return (held.y - solution.predict(held.X, held.confounds)[0]) ** 2
 
 

@@ -19,7 +19,8 @@ from ._restriction import Floats, Indices
 # %% ../../nbs/projection/10_spike_and_slab.ipynb #1cdf8ede
 N_PARENTS = 3
 CORRELATIONS = np.array([0, 0.5, 0.8, 0.9, 0.97])  # the values of rho, equally likely
-HUMPS, HUMPS_LOG_ODDS = 0.95, float(np.log(1 / 7))
+HUMPS = 0.95
+HUMPS_LOG_ODDS = float(np.log(1 / 7))
 
 
 def parent_matrix(adjacency: sparse.csr_array, reverse: bool = False) -> sparse.csr_array:
@@ -88,7 +89,8 @@ class Scales(NamedTuple):
 
 def start_chain(model: Model, weights: Floats, slab: Floats | None = None) -> Chain:
     """The state that goes with `weights`."""
-    size, inside = len(weights), weights != 0
+    size = len(weights)
+    inside = weights != 0
     if slab is None:
         slab = np.array([(model.slab_prior[1] + weights @ weights) / (1 + inside.sum()), 0, 0])
     links = np.ones(len(model.parents)), model.parents, model.parent_starts
@@ -128,7 +130,9 @@ def _log_slab(weight: float, level: int, total: float, scales: Scales) -> float:
 def _move_slab(model: Model, chain: Chain, support: Indices, rng: Any) -> None:
     (dof, squares), current = model.slab_prior, -np.inf
     for move in range(4):  # the first only evaluates the present state
-        slab, rho, humps = chain.slab[0], chain.slab[1], chain.slab[2]
+        slab = chain.slab[0]
+        rho = chain.slab[1]
+        humps = chain.slab[2]
         if move == 1:
             slab *= np.exp(3 * rng.random() * rng.standard_normal() / np.sqrt(1 + len(support)))
         elif move == 2:
@@ -140,12 +144,17 @@ def _move_slab(model: Model, chain: Chain, support: Indices, rng: Any) -> None:
         for j in support:
             proposed += _log_slab(chain.weights[j], chain.levels[j], chain.sums[j], scales)
         if np.log(rng.random()) < proposed - current:
-            chain.slab[0], chain.slab[1], chain.slab[2], current = slab, rho, humps, proposed
+            chain.slab[0] = slab
+            chain.slab[1] = rho
+            chain.slab[2] = humps
+            current = proposed
 
 # %% ../../nbs/projection/10_spike_and_slab.ipynb #a5a790f2
 @kernel()
 def _draw_scales(model: Model, chain: Chain, support: Indices, rng: Any) -> Scales:
-    levels, everyone, inside = chain.levels, np.zeros(N_PARENTS + 1), np.zeros(N_PARENTS + 1)
+    levels = chain.levels
+    everyone = np.zeros(N_PARENTS + 1)
+    inside = np.zeros(N_PARENTS + 1)
     for j in support:
         inside[levels[j]] += 1
         # A feature at level m is met once through each of its m parents.
@@ -154,9 +163,12 @@ def _draw_scales(model: Model, chain: Chain, support: Indices, rng: Any) -> Scal
     everyone[0] = len(levels) - everyone.sum()
     for m in range(N_PARENTS + 1):
         rate = rng.beta(max(1, m**2) + inside[m], 1 + everyone[m] - inside[m])
-        chain.log_rates[m, 0], chain.log_rates[m, 1] = np.log1p(-rate), np.log(rate)
+        chain.log_rates[m, 0] = np.log1p(-rate)
+        chain.log_rates[m, 1] = np.log(rate)
     dof, leftover = model.noise_prior
-    misfits, ratio, best = np.dot(model.row_weights, chain.residual**2), 0, -np.inf
+    misfits = np.dot(model.row_weights, chain.residual**2)
+    ratio = 0
+    best = -np.inf
     for position in range(len(misfits)):  # the largest of Gumbel-perturbed scores is a draw
         score = model.log_ratio_weights[position] - dof / 2 * np.log(misfits[position] + leftover)
         score -= np.log(-np.log(rng.random()))
@@ -171,21 +183,27 @@ def _draw_scales(model: Model, chain: Chain, support: Indices, rng: Any) -> Scal
 def _update_features(
     model: Model, chain: Chain, scales: Scales, features: Indices, size: int, rng: Any
 ) -> None:
-    columns, starts, children = model.columns, model.child_starts, model.children
+    columns = model.columns
+    starts = model.child_starts
+    children = model.children
     weights, residual, levels, sums, log_rates, _, totals = chain
-    row_weights, per_noise = model.row_weights[scales.ratio], 1 / scales.noise
+    row_weights = model.row_weights[scales.ratio]
+    per_noise = 1 / scales.noise
     for j in features:
         product = norm = np.float32(0)
         for i in range(len(residual)):
             weighted = columns[j, i] * row_weights[i]
             product += weighted * residual[i]
             norm += weighted * columns[j, i]
-        old, was_in = weights[j], int(weights[j] != 0)
+        old = weights[j]
+        was_in = int(weights[j] != 0)
         a, b = norm * per_noise, (product + norm * old) * per_noise
         c = log_rates[levels[j], 1] - log_rates[levels[j], 0]
         for entry in range(starts[j], starts[j + 1]):
             child = children[entry]
-            level, value, total = levels[child] - was_in, weights[child], sums[child] - old
+            level = levels[child] - was_in
+            value = weights[child]
+            total = sums[child] - old
             c += log_rates[level + 1, int(value != 0)] - log_rates[level, int(value != 0)]
             if value != 0:
                 c += _log_slab(value, level + 1, total, scales)
@@ -205,7 +223,8 @@ def _update_features(
         totals[j, 0] += 1
         totals[j, 1] += probability
         totals[j, 2] += probability * (share * mean + (1 - share) * mirrored)
-        new, chance = 0.0, rng.random()
+        new = 0.0
+        chance = rng.random()
         if chance < probability:
             new = mean if chance < share * probability else mirrored
             new += rng.standard_normal() / np.sqrt(h)
@@ -216,7 +235,9 @@ def _update_features(
 
 @kernel()
 def _set_weight(model: Model, chain: Chain, j: int, new: float) -> None:
-    old, residual, column = chain.weights[j], chain.residual, model.columns[j]
+    old = chain.weights[j]
+    residual = chain.residual
+    column = model.columns[j]
     chain.weights[j] = new
     for i in range(len(residual)):
         residual[i] -= (new - old) * column[i]
@@ -240,10 +261,13 @@ def _log_prior_near(model: Model, chain: Chain, scales: Scales, j: int) -> float
 @kernel(fastmath=FAST_SUMS)
 def _swap_pairs(model: Model, chain: Chain, scales: Scales, pairs: Indices, rng: Any) -> None:
     """`pairs` has rows of two features and the sign of their correlation."""
-    columns, row_weights = model.columns, model.row_weights[scales.ratio]
+    columns = model.columns
+    row_weights = model.row_weights[scales.ratio]
     weights, residual = chain.weights, chain.residual
     for row in range(len(pairs)):
-        giver, taker, sign = pairs[row, 0], pairs[row, 1], pairs[row, 2]
+        giver = pairs[row, 0]
+        taker = pairs[row, 1]
+        sign = pairs[row, 2]
         # Half the turns are skipped, or exact copies would swap back and forth like a clock.
         if (weights[giver] != 0) == (weights[taker] != 0) or rng.random() < 0.5:
             continue
@@ -268,7 +292,8 @@ BLOCK = 48
 
 @kernel()
 def _redraw_block(model: Model, chain: Chain, scales: Scales, support: Indices, rng: Any) -> None:
-    n_rows, weights = len(chain.residual), chain.weights
+    n_rows = len(chain.residual)
+    weights = chain.weights
     chosen = support[rng.random(len(support)) * len(support) < BLOCK]
     if len(chosen) < 2:
         return
@@ -315,7 +340,8 @@ def run(
     rng: Any,
 ) -> tuple[list[Indices], list[Floats], list[Scales]]:
     """Make two steps for each draw. Returns the draws' supports, their weights and their scales."""
-    size, support = len(chain.weights), np.flatnonzero(chain.weights)
+    size = len(chain.weights)
+    support = np.flatnonzero(chain.weights)
     supports, values, kept = [], [], []
     features = np.concatenate((np.zeros(width, np.intp), favourites))
     for step in range(2 * n_draws):

@@ -26,7 +26,8 @@ from ._solution import Recipe, Sample, settle, solve
 def _fold(task: Any, sample: Sample, recipe: Recipe) -> tuple[float, float]:
     """The summed squared errors of a fold, with the features and without."""
     (train, test), rng = task
-    seen, held = sample.rows(train), sample.rows(test)
+    seen = sample.rows(train)
+    held = sample.rows(test)
     solution = solve(seen, settle(seen, recipe, rng)[0], rng)[0]
     full, baseline = solution.predict(held.X, held.confounds)
     return float(np.sum((held.y - full) ** 2)), float(np.sum((held.y - baseline) ** 2))
@@ -80,17 +81,16 @@ def held_out_scores(
     sample, recipe = _read(model, X, y, groups, confounds)
     rng = streams(random_state, 1)[0]
     folds = make_folds(cv, sample.groups, rng)
-    tasks, label = (
-        list(zip(folds, rng.spawn(len(folds)), strict=True)),
-        "Folds" if progress else None,
-    )
+    tasks = list(zip(folds, rng.spawn(len(folds)), strict=True))
+    label = "Folds" if progress else None
     errors = np.array(parallel_map(_fold, tasks, sample, recipe, n_jobs=n_jobs, progress=label))
     return pd.Series(_share_removed(errors), pd.RangeIndex(len(folds), name="fold"), name="r2")
 
 # %% ../../nbs/projection/14_validation.ipynb #fbd177df
 def shuffled_rows(groups: Indices, exchange: str, rng: np.random.Generator) -> Indices:
     """A permutation within groups, or of whole groups of equal size."""
-    by_group, rows = np.argsort(groups, kind="stable"), np.empty_like(groups)
+    by_group = np.argsort(groups, kind="stable")
+    rows = np.empty_like(groups)
     if exchange == "within":
         rows[by_group] = np.lexsort((rng.random(len(groups)), groups))
         return rows

@@ -60,7 +60,8 @@ def _readings(texts: Sequence[str], excused: Callable[[str], Any]) -> dict[str, 
     words = misfits["."] & misfits[","]
     if not all(excused(texts[i]) for i in words):
         return {}
-    gaps, readings = [gap or i in words for i, gap in enumerate(gaps)], {}
+    gaps = [gap or i in words for i, gap in enumerate(gaps)]
+    readings = {}
     for mark in _NUMBER:
         if misfits[mark] == words:
             table = str.maketrans(mark, ".", ".,".replace(mark, "") + " '\u2019")
@@ -134,7 +135,8 @@ def parse_cells(
             column = pd.Series(meant[codes])
             if np.all((np.abs(column) < 2**53) & (column.round() == column)):
                 column = column.astype(np.int64)
-            if words := [i for i in np.flatnonzero(np.isnan(meant)) if _is_word(texts[i])]:
+            words = [i for i in np.flatnonzero(np.isnan(meant)) if _is_word(texts[i])]
+            if words:
                 meant = np.array([None if np.isnan(x) else str(plain(x)) for x in meant], object)
                 meant[words] = [texts[i] for i in words]
                 column = pd.Series(meant[codes])

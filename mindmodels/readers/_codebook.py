@@ -122,9 +122,11 @@ def apply_codebook(
         spelt = re.sub(r"\\u([0-9a-f]{4})", lambda found: chr(int(found[1], 16)), row["column"])
         row["column"] = row["column"] if row["column"] in names else clean_text(spelt)
     listed = pd.Index([row["column"] for row in rows])
-    if unknown := [name for name in listed if name not in names]:
+    unknown = [name for name in listed if name not in names]
+    if unknown:
         raise ValueError(f"the codebook names columns that the data lack: {listing(unknown)}.")
-    if repeated := listed[listed.duplicated()].tolist():
+    repeated = listed[listed.duplicated()].tolist()
+    if repeated:
         raise ValueError(f"the codebook has several rows for {listing(repeated)}.")
     columns = dict(known)
     for row in rows:

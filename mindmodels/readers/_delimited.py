@@ -88,7 +88,8 @@ def name_columns(body: pd.DataFrame, header: Sequence[str]) -> pd.DataFrame:
     """The rows under their names, without blank rows, repeated headers or unused columns."""
     names = [unguard(cell) for cell in header]
     names += [""] * (body.shape[1] - len(names))
-    blank, repeated = np.ones(len(body), bool), np.ones(len(body), bool)
+    blank = np.ones(len(body), bool)
+    repeated = np.ones(len(body), bool)
     kept: list[int] = []
     for position, (name, (_, cells)) in enumerate(zip(names, body.items(), strict=True)):
         texts = np.array([text.strip() for text in cells.cat.categories], object)

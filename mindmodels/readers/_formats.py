@@ -59,7 +59,8 @@ def with_missing(column: Column, codes: Iterable[Any]) -> Column:
 # %% ../../nbs/readers/05_formats.ipynb #69a4fb63
 def labelled(values: pd.Series, labels: Mapping[Any, Any], column: Column) -> Column:
     """The column, with the levels and missing codes that its value labels imply."""
-    read, texts = code_reader(values), {code: str(text).strip() for code, text in labels.items()}
+    read = code_reader(values)
+    texts = {code: str(text).strip() for code, text in labels.items()}
     if not texts:
         return column
     held = pd.Index(values.dropna().unique())
@@ -78,7 +79,8 @@ def labelled(values: pd.Series, labels: Mapping[Any, Any], column: Column) -> Co
     if not as_words:
         worded = any(pd.isna(numbers[code]) for code in kept.keys() - set(column.missing or ()))
         values = values if worded else with_gaps(values, column.missing)
-        read, numeric = code_reader(values), values.dtype.kind in "iuf"
+        read = code_reader(values)
+        numeric = values.dtype.kind in "iuf"
         column = with_missing(replace(column, missing=None), map(read, column.missing or ()))
         # A numeric missing code keeps its label, in case the user declares it an answer.
         codes = [c for c in texts if pd.notna(numbers[c]) or (c in kept and not numeric)]
@@ -110,7 +112,8 @@ def describe_bids(source: Source, sidecar: Path) -> None:
             continue
         wording = str(entry.get("Description") or entry.get("LongName") or "").strip()
         column = Column(wording=wording or None)
-        if (levels := entry.get("Levels")) and isinstance(levels, dict):
+        levels = entry.get("Levels")
+        if levels and isinstance(levels, dict):
             labels = {
                 code: text.get("Description", "") if isinstance(text, dict) else text or ""
                 for code, text in levels.items()
@@ -146,7 +149,8 @@ def describe_labelled(source: Source, meta: Any) -> None:
         column = with_missing(Column(wording=meta.column_names_to_labels.get(name)), missing)
         column = labelled(values, labels, column)
         codes = [code for code in in_order(column.labels) if code not in (column.missing or ())]
-        named, measure = [column.labels[code] for code in codes], meta.variable_measure.get(name)
+        named = [column.labels[code] for code in codes]
+        measure = meta.variable_measure.get(name)
         unordered = len(named) > 2 and not labels_are_graded(named)
         points = (
             len(codes) in (5, 7)
@@ -172,7 +176,8 @@ def voteview(
     casts: pd.DataFrame, members: pd.DataFrame | None, rollcalls: pd.DataFrame | None
 ) -> Source:
     """Members by roll calls: 1 for yea, 0 for nay."""
-    if unknown := casts["cast_code"][~casts["cast_code"].isin(range(10))].unique().tolist():
+    unknown = casts["cast_code"][~casts["cast_code"].isin(range(10))].unique().tolist()
+    if unknown:
         raise ValueError(f"cast_code must be from 0 to 9, not {listing(unknown)}.")
     casts = casts.assign(icpsr=pd.to_numeric(casts["icpsr"]).astype(int))
     people = pd.Index(casts["icpsr"].unique())

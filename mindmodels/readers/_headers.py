@@ -70,7 +70,8 @@ def _combine(upper: Sequence[str], lower: Sequence[str]) -> tuple[list[str], dic
     questions: list[str] = []
     for name, cell in zip(upper, lower, strict=True):
         questions.append(questions[-1] if questions and cell and not name else name)
-    spans, uses = Counter(questions), Counter([*lower, *set(upper)])
+    spans = Counter(questions)
+    uses = Counter([*lower, *set(upper)])
     names, known = [], {}
     for question, cell in zip(questions, lower, strict=True):
         name, both = question or cell, f"{question} - {cell}"
@@ -111,7 +112,8 @@ def _needs_row_above(above: Sequence[str], names: Sequence[str]) -> bool:
 def find_header(top: Rows, header: int | None = None, one_row: bool = False) -> Header:
     """The header among a table's first rows. `header` counts from 1."""
     rows = [[" ".join(cell.split()) for cell in row] for row in top]
-    at, width = _names_row(rows, header), max(map(len, rows))
+    at = _names_row(rows, header)
+    width = max(map(len, rows))
     rows = [row + [""] * (width - len(row)) for row in rows]
     # Blank rows may stand anywhere, so the header's rows are counted among the others.
     after = [] if one_row else [i for i in range(at + 1, len(rows)) if any(rows[i])]
@@ -138,7 +140,8 @@ def find_header(top: Rows, header: int | None = None, one_row: bool = False) -> 
             f"row {at + 1} ({listing(rows[at], 4)}) looks like answers, not column names. "
             "Add a header, or give its row as header=."
         )
-    if title := [cell for row in rows[:first] for cell in row if cell]:
+    title = [cell for row in rows[:first] for cell in row if cell]
+    if title:
         found.notes.append(Note(None, "title", f"skipped above the header: {listing(title)}"))
     if pair and not tagged:
         detail = f"row {last + 1} ({listing([cell for cell in rows[last] if cell], 2)})"

@@ -29,9 +29,11 @@ _BIDS_NAME = r"(sub-[A-Za-z0-9]+)(?:_.*)?"
 
 def _id_column(source: Source, wanted: Sequence[Hashable]) -> Hashable | None:
     frame = source.frame
-    if given := [name for name in [*wanted, source.id] if name in frame.columns]:
+    given = [name for name in [*wanted, source.id] if name in frame.columns]
+    if given:
         return given[0]
-    if usual := [name for name in frame.columns if _PERSON.fullmatch(str(name))]:
+    usual = [name for name in frame.columns if _PERSON.fullmatch(str(name))]
+    if usual:
         return usual[0]
     name, first = next(frame.items())
     if named_like_id(name) and first.is_unique:
@@ -57,12 +59,14 @@ def index_by_id(source: Source, wanted: Sequence[Hashable]) -> list[str]:
         ids = ids.str.replace(r"[.,]0+", "", regex=True)
     if re.fullmatch("(grand )?totals?|sum|mean|average", ids.iloc[-1], re.IGNORECASE):
         raise ValueError(f"the last row, {ids.iloc[-1]!r}, is not a person. Remove it.")
-    frame, fields = source.frame.drop(columns=[name]), []
+    frame = source.frame.drop(columns=[name])
+    fields = []
     if ids.str.fullmatch(_BIDS_NAME).all():
         found = pd.DataFrame([dict(re.findall(r"_([a-z]+)-([^_]+)", i)) for i in ids], frame.index)
         fields = [str(key) for key in found.columns if key not in frame.columns]
         frame = pd.concat([frame, found[fields]], axis=1)
-        ids, name = ids.str.extract(_BIDS_NAME)[0], "participant_id"
+        ids = ids.str.extract(_BIDS_NAME)[0]
+        name = "participant_id"
     source.frame = frame.set_axis(pd.Index(ids.tolist(), name=name))
     return fields
 
@@ -96,7 +100,8 @@ def require_one_row_each(source: Source, keys: Sequence[Hashable] = ()) -> None:
     if rows.is_unique:
         return
     repeated = frame[rows.duplicated(keep=False)]
-    ids, fixed = repeated.index, [repeated.index, *(repeated[key] for key in keys)]
+    ids = repeated.index
+    fixed = [repeated.index, *(repeated[key] for key in keys)]
     message = f"in {ids.name!r}, the ids {listing(ids.unique().tolist(), 3)} have several rows. "
     telling = [n for n, v in repeated.items() if pd.MultiIndex.from_arrays([*fixed, v]).is_unique]
     # An answer may tell two rows apart by chance. A visit does so by name, or for most people.
@@ -105,7 +110,8 @@ def require_one_row_each(source: Source, keys: Sequence[Hashable] = ()) -> None:
     ]
     visits += telling * (2 * len(repeated) > len(frame) > 20)
     visits = [name for name in visits if frame[name].nunique() <= 20]
-    if other := [n for n in telling if named_like_id(n) and frame[n].is_unique and n not in visits]:
+    other = [n for n in telling if named_like_id(n) and frame[n].is_unique and n not in visits]
+    if other:
         message += f"If {other[0]!r} names the people, give id={other[0]!r}. "
     if visits and not keys:
         first = frame[visits[0]].iloc[0]
@@ -139,7 +145,8 @@ def spread_visits(source: Source, keys: Sequence[Hashable]) -> None:
         names = {name: f"{name}_{visit}" if visit else name for name in frame.columns}
         parts.append(frame[(visits == visit).to_numpy()].rename(columns=names))
         known |= {new: source.known.get(old, Column()) for old, new in names.items()}
-    source.frame, source.known = pd.concat(parts, axis=1).reindex(frame.index.unique()), known
+    source.frame = pd.concat(parts, axis=1).reindex(frame.index.unique())
+    source.known = known
 
 
 def spread_answers(source: Source, item: Hashable, answer: Hashable, visits: Sequence[Any]) -> None:
@@ -187,7 +194,8 @@ def join_sources(
                 f"{source.name}: none of its ids ({listing(index.tolist(), 2)}) is in another file "
                 f"({listing(people.drop(index).tolist(), 2)}). Check id=, and leading zeros."
             )
-        if absent := people.drop(index).tolist():
+        absent = people.drop(index).tolist()
+        if absent:
             detail = f"{source.name} lacks {len(absent)} of {len(people)} people: "
             notes.append(Note(None, topic, detail + ", ".join(absent), len(absent)))
     if how == "inner":

@@ -53,7 +53,8 @@ def read_new_people(
 
     The columns `labels`, of groups or weights, may be there too.
     """
-    data, levels = read_study(path, types="ignore", **options).data, study.data.index.names
+    data = read_study(path, types="ignore", **options).data
+    levels = study.data.index.names
     ids = levels[-2] if "time" in options and len(levels) > 1 else study.data.index.name
     if "id" not in options and ids is not None and ids in data.columns:
         data = read_study(path, types="ignore", id=ids, **options).data
@@ -61,7 +62,8 @@ def read_new_people(
     names = {str(name): name for name in study.columns.index}
     left_out = set(map(str, study.notes["column"][study.notes["topic"] == "left out"]))
     left_out |= set(map(str, labels))
-    if unknown := [name for name in data if str(name) not in names.keys() | left_out]:
+    unknown = [name for name in data if str(name) not in names.keys() | left_out]
+    if unknown:
         raise ValueError(
             f"The model was not fitted to the columns {listing(unknown)}. Rename or remove them, "
             "or choose the others with columns=."
@@ -74,7 +76,8 @@ def read_new_people(
     table = assemble(columns, data.index, pd.Index(list(shared), tupleize_cols=False))
     if "time" in options:
         covariates = [name for name in shared if about[name]["type"] == "covariate"]
-        carry_covariates(source := Source("new", table), covariates)
+        source = Source("new", table)
+        carry_covariates(source, covariates)
         table = source.frame
     return table.assign(
         **{name: data[name] for name in labels if name in data and name not in table}

@@ -61,7 +61,8 @@ def _leave_out_trials(source: Source, fields: Mapping[Hashable, str]) -> None:
         values = source.frame[name]
         flags = pd.Series(as_numbers(pd.Index(values)), values.index).fillna(0).astype(int)
         words = values.astype(str).str.contains(r"(?i)preview|\btest\b|spam|synthetic")
-        if not (trials := words | (flags & (1 + 2 + 8 + 256) > 0)).any():
+        trials = words | (flags & (1 + 2 + 8 + 256) > 0)
+        if not trials.any():
             continue
         kept = {name: [plain(value) for value in values.dropna().unique()]}
         detail = f"previews, tests or spam (where={kept} keeps them)"
@@ -85,8 +86,10 @@ def describe_qualtrics(
     for name, values in source.frame.items():
         if name in fields:
             continue
-        column, tag = source.known.get(name, Column()), tags.get(str(name), "")
-        if matrix := re.fullmatch(r"(.+)_\d+", str(name)):
+        column = source.known.get(name, Column())
+        tag = tags.get(str(name), "")
+        matrix = re.fullmatch(r"(.+)_\d+", str(name))
+        if matrix:
             column = replace(column, questionnaire=matrix[1])
         numbers = as_numbers(pd.Index(values.dropna().unique()))
         # -99 marks a question that was seen and skipped, unless a slider runs that low.

@@ -101,7 +101,8 @@ def _read_sessions(folder: Path, options: Options) -> list[Source]:
     parts = []
     for path in _find(folder, "sub-*/sub-*_sessions.tsv") if options.visits else ():
         with blaming(path):
-            parts.append(part := open_table(path, options))
+            part = open_table(path, options)
+            parts.append(part)
         ids = pd.Index([path.parent.name] * len(part.frame), name="participant_id")
         part.frame = part.frame.drop(columns=ids.name, errors="ignore").set_axis(ids)
     if not parts or not options.visits:
@@ -129,7 +130,8 @@ def _read_path(
     tables = _find(path, "participants.tsv") + _find(path, "phenotype/*.tsv")
     tables = tables or (_find(path, "*.tsv") if path.name == "phenotype" else [])
     if not tables:
-        if len(votes := _find(path, "*_votes.csv*")) == 1:
+        votes = _find(path, "*_votes.csv*")
+        if len(votes) == 1:
             return _read_file(votes[0], options)
         raise ValueError(
             f"{path} has no participants.tsv, no phenotype folder and no single *_votes.csv. "
@@ -170,7 +172,8 @@ def _bookkeeping(names: pd.Index) -> list[Hashable]:
 
 def _screen(values: pd.Series, column: Column) -> Column:
     """Leave out a column that nothing vouches for, if it does not hold answers."""
-    name, answers = str(values.name), with_gaps(values, column.missing).dropna()
+    name = str(values.name)
+    answers = with_gaps(values, column.missing).dropna()
     if column.type == "ignore":
         return column
     if answers.empty:
@@ -187,7 +190,8 @@ def _screen(values: pd.Series, column: Column) -> Column:
 
 
 def _first_description(source: Source, wanted: Sequence[Any], computed: bool) -> dict[Any, Column]:
-    known, records = {}, _bookkeeping(source.frame.columns)
+    known = {}
+    records = _bookkeeping(source.frame.columns)
     for name, values in source.frame.items():
         column = source.known.get(name, Column())
         if column.why == COMPUTED and (computed or name in wanted):
@@ -199,7 +203,8 @@ def _first_description(source: Source, wanted: Sequence[Any], computed: bool) ->
         codes = [c for c in _ALWAYS_MISSING if c not in (vouched if c == "NA" else before)]
         if values.dtype.kind in "ifO" and (hits := values.isin([*codes, *map(str, codes)])).any():
             found = [code for code in codes if values[hits].isin([code, str(code)]).any()]
-            column, remedy = with_missing(column, found), ("missing", before)
+            column = with_missing(column, found)
+            remedy = ("missing", before)
             if column.type != "ignore":
                 note = Note(name, "taken as missing", listing(found), int(hits.sum()), remedy)
                 source.notes.append(note)
@@ -215,13 +220,15 @@ def _choose(
     added: Sequence[str],  # files given beside a folder, which are kept unless a part is chosen
 ) -> list[Any]:
     offered = sorted({column.questionnaire for column in known.values() if column.questionnaire})
-    if unknown := [name for name in instruments if name not in offered]:
+    unknown = [name for name in instruments if name not in offered]
+    if unknown:
         raise ValueError(
             f"There is no instrument {listing(unknown)}; found {listing(offered, 60)}."
         )
     names = {name: {str(name), str(source.origins.get(name, name))} for name in known}
     asked = set(map(str, columns))
-    if unknown := sorted(asked.difference(*names.values())):
+    unknown = sorted(asked.difference(*names.values()))
+    if unknown:
         raise ValueError(f"columns= names columns that the files lack: {listing(unknown)}.")
     chosen = {n for n, c in known.items() if names[n] & asked or c.questionnaire in instruments}
     if instruments and not any(known[name].questionnaire in added for name in chosen):
@@ -367,7 +374,8 @@ def read_study(
         visits=None if time is None else Visits(time, within),
     )
     options.unused.update([DICTIONARY] if entries else [])
-    instruments, columns = _as_list(instruments), _as_list(columns)
+    instruments = _as_list(instruments)
+    columns = _as_list(columns)
     # A folder's other tables can stay closed, unless something else may refer to them.
     only = None if columns or codebook or questionnaires else instruments
     sources = [_read_path(one, options, only, columns) for one in paths]
@@ -429,7 +437,8 @@ def _final_notes(
     def settled(note: Note) -> bool:
         if not note.remedy or note.topic not in DOUBTS or note.column not in known:
             return False
-        given, column = keywords[note.remedy[0]], known[note.column]
+        given = keywords[note.remedy[0]]
+        column = known[note.column]
         named = isinstance(given, Mapping) and note.column in given
         undone = note.remedy[0] == "missing" and not column.missing
         return named or undone or column.why == "declared in the codebook"

@@ -94,7 +94,8 @@ def field_names(names: Sequence[Any], entries: Mapping[str, Any]) -> list[str]:
     placed = [by_label[key(name)].pop(0) if by_label[key(name)] else "" for name in names]
     if sum(map(bool, placed)) <= max(sum(name in known for name in raw), len(names) // 2):
         return raw if n_raw else []
-    if lost := [name for name, field in zip(names, placed, strict=True) if not field]:
+    lost = [name for name, field in zip(names, placed, strict=True) if not field]
+    if lost:
         raise ValueError(
             f"it is an export of labels, and the dictionary has no field for {listing(lost, 3)}. "
             "Export the raw data instead."
@@ -108,7 +109,8 @@ def _describe_field(entry: Any, name: str, values: pd.Series) -> Column:
     words = {str(value) for value in values.dropna().unique()} - {*choices, *choices.values()}
     column = with_missing(column, sorted(filter(MISSING_CODE.fullmatch, words)))
     if entry.kind == "checkbox":
-        if name not in (boxes := _boxes(entry)):
+        boxes = _boxes(entry)
+        if name not in boxes:
             return ignored(column, "marks a REDCap checkbox as missing")
         column = replace(column, wording=f"{entry.label}: {boxes[name]}")
         return labelled(values, {"0": "Unchecked", "1": "Checked"}, column)
@@ -155,7 +157,8 @@ def describe_redcap(source: Source, fields: Sequence[str], entries: Mapping[str,
         if names[name] in status or names[name].startswith("redcap_"):
             source.known[name] = ignored(Column(), "REDCap's own bookkeeping")
         elif entry and name != source.id:
-            owners[name], source.known[name] = entry, _describe_field(entry, names[name], values)
+            owners[name] = entry
+            source.known[name] = _describe_field(entry, names[name], values)
         if names[name] == "redcap_survey_identifier" or (entry and entry.identifier.lower() == "y"):
             source.private[name] = "marked as an identifier in REDCap"
     _blank_unseen_boxes(source, names, owners)

@@ -64,7 +64,8 @@ def spread_choices(values: pd.Series, choices: Sequence[str]) -> pd.DataFrame:
 def split_lists(source: Source, listed: Mapping[Hashable, Sequence[str]], sure: bool) -> None:
     """Put the columns of each list's choices after it, and leave the list itself out."""
     for name, choices in listed.items():
-        column, values = source.known.get(name, Column()), source.frame[name]
+        column = source.known.get(name, Column())
+        values = source.frame[name]
         if column.type or column.levels or column.labels or name in source.private:
             continue
         source.known[name] = ignored(column, "several choices in a cell, now a column for each")
@@ -91,7 +92,8 @@ def fill_unticked(source: Source, tags: Mapping[str, str]) -> None:
     """Make a blank a 0 for those who ticked another box of the same question."""
     questions: dict[Any, list[Hashable]] = defaultdict(list)
     for name in source.frame:
-        column, tag = source.known.get(name, Column()), tags.get(str(name), "")
+        column = source.known.get(name, Column())
+        tag = tags.get(str(name), "")
         found = re.search(r"(QID\w+).*choiceId", tag) or re.fullmatch(
             r"(.+)(_\d+|\[\w+\])", str(name)
         )
@@ -103,10 +105,12 @@ def fill_unticked(source: Source, tags: Mapping[str, str]) -> None:
         ):
             questions[question].append(name)
     for names in questions.values():
-        known, boxes = {name: source.known.get(name, Column()) for name in names}, {}
+        known = {name: source.known.get(name, Column()) for name in names}
+        boxes = {}
         for name, column in known.items():
             values = with_gaps(source.frame[name], column.missing)
-            held, marked = values.dropna().unique(), "choiceId" in tags.get(str(name), "")
+            held = values.dropna().unique()
+            marked = "choiceId" in tags.get(str(name), "")
             if len(held) > 1 or len(column.labels) > 1:
                 break
             if len(held) and not (marked or _is_tick(held[0], name, column)):

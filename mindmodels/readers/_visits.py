@@ -53,13 +53,15 @@ class Visits:
         if self.within is not None and self.within not in names:
             raise ValueError(f"it has no column {self.within!r}, so its ids name nobody.")
         for name in names:
-            if count := frame[name].isna().sum():
+            count = frame[name].isna().sum()
+            if count:
                 raise ValueError(f"{count} rows have no {name!r}. Fill or remove them.")
         outer = [] if self.within is None else [frame[self.within].map(_text)]
         people = list(zip(*outer, frame.index, strict=True))
         keys = list(map(" ".join, people))
         if self.time in names:
-            self.column, times = source.known.get(self.time, Column()), frame[self.time].tolist()
+            self.column = source.known.get(self.time, Column())
+            times = frame[self.time].tolist()
             keys = [f"{key} at {_text(time)}" for key, time in zip(keys, times, strict=True)]
             self.keys |= {k: (*p, plain(t)) for k, p, t in zip(keys, people, times, strict=True)}
             if is_whole:
@@ -68,7 +70,8 @@ class Visits:
             source.frame = frame.drop(columns=names).set_axis(pd.Index(keys, name=frame.index.name))
 
     def _refuse_repeats(self, keys: pd.Index) -> None:
-        if len(again := keys[keys.duplicated()].unique()):
+        again = keys[keys.duplicated()].unique()
+        if len(again):
             raise ValueError(
                 f"these visits have several rows: {listing(again.tolist(), 3)}. Remove the "
                 "repeats, or choose rows with where=. If ids begin afresh at each site, name its "
@@ -85,15 +88,18 @@ class Visits:
 
 
 def _repeated(source: Source, people: pd.Series) -> Source:
-    frame, notes = source.frame, list(source.notes)
+    frame = source.frame
+    notes = list(source.notes)
     if frame.index.name is None:
         return source
-    if (present := people[people.isin(frame.index)]).empty:
+    present = people[people.isin(frame.index)]
+    if present.empty:
         raise ValueError(
             f"{source.name}: none of its ids ({listing(frame.index.tolist(), 2)}) has a visit. "
             "Check id=, and leading zeros."
         )
-    if absent := frame.index.difference(pd.Index(people)).tolist():
+    absent = frame.index.difference(pd.Index(people)).tolist()
+    if absent:
         detail = f"{source.name} has people with no visit: {listing(absent)}"
         notes.append(Note(None, "rows left out", detail, len(absent)))
     frame = frame.loc[present.to_numpy()].set_axis(present.index.rename(frame.index.name))
@@ -111,10 +117,12 @@ def visit_order(times: pd.Series) -> tuple[Any, ...]:
     if len({re.sub(r"\d+", "0", str(time)) for time in distinct}) == 1:
         return tuple(sorted(distinct, key=lambda t: list(map(int, re.findall(r"\d+", str(t))))))
     sequences = times.groupby(times.index, sort=False).agg(tuple).unique()
-    steps, ordered = {step for own in sequences for step in pairwise(own)}, []
+    steps = {step for own in sequences for step in pairwise(own)}
+    ordered = []
     while distinct:
         free = [t for t in distinct if not any((other, t) in steps for other in distinct)]
-        ordered.append(first := (free or distinct)[0])
+        first = (free or distinct)[0]
+        ordered.append(first)
         distinct.remove(first)
     return tuple(ordered)
 
@@ -138,7 +146,8 @@ def by_visit(source: Source, visits: Visits, is_declared: bool) -> None:
     source.known[time] = Column("covariate", levels, labels, why="the time of the visit")
     last = next(name for name in (*VISIT_LEVELS, None) if name not in [time, *frame.columns])
     names = [*[visits.within] * (visits.within is not None), frame.index.name, last]
-    frame = frame.set_axis(index := pd.MultiIndex.from_arrays([*people, times], names=names))
+    index = pd.MultiIndex.from_arrays([*people, times], names=names)
+    frame = frame.set_axis(index)
     source.frame = pd.concat([pd.DataFrame({time: times}, index), frame], axis=1)
 
 # %% ../../nbs/readers/09_visits.ipynb #d1630874
@@ -146,7 +155,8 @@ def carry_covariates(source: Source, names: Sequence[Hashable]) -> None:
     """Fill the gaps of those of these covariates that are facts about a person."""
     people = source.frame.index.droplevel(-1).factorize()[0]
     for name in names:
-        own = (values := source.frame[name]).groupby(people)
+        values = source.frame[name]
+        own = values.groupby(people)
         if values.isna().any() and own.nunique().max() == 1:
             source.frame = source.frame.copy(deep=False)
             source.frame[name] = filled = own.transform("first")

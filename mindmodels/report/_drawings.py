@@ -51,7 +51,8 @@ def by_distance(points: np.ndarray, widths: np.ndarray, width: int) -> tuple[np.
     room = np.column_stack([widths + 8, np.full(len(widths), BOX_HEIGHT + 8)])
     # A box rules out at most four times its own area for a box of its size.
     height = max(min(22.0 * len(points), 480), 160, 4 * room.prod(axis=1).sum() / width)
-    size, points = np.array([width, height]), points - points.mean(axis=0)
+    size = np.array([width, height])
+    points = points - points.mean(axis=0)
     points = (points @ np.linalg.svd(points)[2].T)[:, :: 1 if width > height else -1]
     margin = np.array([np.median(widths), BOX_HEIGHT]) / 2 + 8
     points = margin + (size - 2 * margin) * (points - points.min(0)) / np.ptp(points, 0).clip(1e-9)
@@ -82,7 +83,8 @@ def by_group(sizes: list[int], spacing: float, width: int) -> tuple[np.ndarray, 
         centre = complex(left + radius, top + 20 + radius)
         points.append(centre + spacing * reach * np.exp(2j * np.pi * turns))
         tops.append([centre.real, top + 20])
-        left, bottom = left + 2 * radius, max(bottom, top + 2 * radius + 24)
+        left = left + 2 * radius
+        bottom = max(bottom, top + 2 * radius + 24)
     flat = np.concatenate(points)
     return np.column_stack([flat.real, flat.imag]), np.array(tops), bottom
 
@@ -114,8 +116,11 @@ def _lines(graph: Any, names: list[Any], points: np.ndarray) -> list[dict[str, A
 
 # %% ../../nbs/report/01_drawings.ipynb #af916bda
 def _network_views(graph: Any) -> list[View]:
-    names, backbone, views = list(graph), strongest_links(graph), []
-    labels, layout = short_labels(names), _positions(backbone, negative_edges_pull=True)
+    names = list(graph)
+    backbone = strongest_links(graph)
+    views = []
+    labels = short_labels(names)
+    layout = _positions(backbone, negative_edges_pull=True)
     widths = np.array([box_width(label) for label in labels])
     for width in (WIDTH, PHONE_WIDTH):
         points, height = by_distance(layout, widths, width)

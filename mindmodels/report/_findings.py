@@ -48,9 +48,13 @@ def reading(study: Study) -> Section:
     gaps = study.data.isna().mean()
     sets = used.assign(gaps=gaps, questionnaire=used["questionnaire"].fillna(""))
     topics = [
-        {"topic": topic, "doubt": topic in DOUBTS, "size": len(notes), "first": notes[:MOST_ROWS]}
+        {
+            "topic": topic,
+            "doubt": topic in DOUBTS,
+            "size": len(own),
+            "first": own[:MOST_ROWS].to_dict("records"),
+        }
         for topic, own in study.notes.groupby("topic", sort=False)
-        if (notes := own.to_dict("records"))
     ]
     found = pd.DataFrame(pitfalls(study, None), columns=["kind", "column", "detail"])
     topics += [
@@ -95,12 +99,16 @@ def components(
     """The leading components: their top loadings, and how sure the scores are."""
     if n_components is None and not n_leading(fit_of(model).axes):
         return []
-    options, data = chosen_components(model, n_components, rotation), model.study_.data
+    options = chosen_components(model, n_components, rotation)
+    data = model.study_.data
     some = None if len(data) <= 5000 else data.iloc[:: len(data) // 500]
-    loadings, scores = model.loadings(**options), model.scores(some, **options, adjusted=True)
-    wording, found = _wording(model.study_), []
+    loadings = model.loadings(**options)
+    scores = model.scores(some, **options, adjusted=True)
+    wording = _wording(model.study_)
+    found = []
     for name in loadings.index.unique(0):
-        own, people = loadings.xs(name), scores.xs(name)
+        own = loadings.xs(name)
+        people = scores.xs(name)
         top = own.iloc[np.argsort(-own["loading"].abs().to_numpy(), kind="stable")[:6]]
         found.append(
             {
@@ -119,7 +127,8 @@ def effects(model: JointModel) -> Section:
     if described(model.study_, "covariate").empty:
         return {}
     try:
-        table, wording = model.covariate_effects(), _wording(model.study_)
+        table = model.covariate_effects()
+        wording = _wording(model.study_)
     except ValueError as error:  # such as two covariates that cannot be told apart
         return {"problem": str(error)}
     found = []
@@ -152,7 +161,8 @@ def _topic_words(model: JointModel, groups: dict[Any, int]) -> dict[int, list[Se
     """For each group, the free topics that it uses most beyond what the other items do."""
     if not hasattr(model, "topic_summary_"):
         return {}
-    shares, stability = model.topic_shares(groups), model.topic_summary_["stability"]
+    shares = model.topic_shares(groups)
+    stability = model.topic_summary_["stability"]
     words = model.topics(5).groupby("topic", sort=False)["word"].agg(list)
     excess = (shares - (len(shares) > 1) * shares.mean()).loc[:, words.index]
     return {
@@ -169,7 +179,8 @@ def grouping(model: JointModel, axis: str, graph: Any) -> Section:
     groups = dict(graph.nodes(data="group"))
     topics = _topic_words(model, groups) if axis == "items" else {}
     nodes = pd.DataFrame([data for _, data in graph.nodes(data=True)], pd.Series(list(graph)))
-    wording, nodes = _wording(model.study_), nodes.sort_values("membership", ascending=False)
+    wording = _wording(model.study_)
+    nodes = nodes.sort_values("membership", ascending=False)
     listed = [
         {
             "group": group,
@@ -204,15 +215,19 @@ def feature_graphs(model: JointModel) -> dict[str, Any]:
 def largest_network(model: JointModel) -> Any:
     """The network of all ordinal and real columns or, if too many, of the ordinal ones; or None."""
     for kinds in (("ordinal", "real"), ("ordinal",)):
-        if 2 <= len(names := described(model.study_, *kinds).index) <= MAX_COLUMNS:
+        names = described(model.study_, *kinds).index
+        if 2 <= len(names) <= MAX_COLUMNS:
             return model.network(columns=list(names))
     return None
 
 
 def links(network: Any, groups: dict[Any, int]) -> Section:
     """The network of the answers: a drawing, the strongest links and the most central columns."""
-    central, graph, edges = centrality(network), network.graph(), network.edges
-    wording, drawn = network.nodes["wording"].to_dict(), set(central.index[:MOST_DRAWN])
+    central = centrality(network)
+    graph = network.graph()
+    edges = network.edges
+    wording = network.nodes["wording"].to_dict()
+    drawn = set(central.index[:MOST_DRAWN])
     clear = edges[edges["lower"] * edges["upper"] > 0]
     strongest = clear.sort_values("partial_correlation", key=abs, ascending=False)[:8]
     n_edges = graph.number_of_edges()

@@ -35,7 +35,8 @@ from ..viz._scales import plot_residuals
 
 # %% ../../nbs/report/05_report.ipynb #6db01da1
 def _image(plot: Callable[..., Any], size: tuple[float, float]) -> str:
-    figure, stream = Figure(size, layout="constrained"), io.BytesIO()
+    figure = Figure(size, layout="constrained")
+    stream = io.BytesIO()
     plot(ax=figure.subplots())
     with mpl.rc_context({"svg.hashsalt": "mindmodels"}):  # or each run would invent other ids
         figure.savefig(stream, format="svg", metadata={"Date": None})
@@ -119,7 +120,8 @@ def write_report(
         has_components = scales is None or n_components is not None
         components = findings.components(model, n_components, rotation) if has_components else None
         tested = _held_out(model, held_out)
-        graphs, network = findings.feature_graphs(model), findings.largest_network(model)
+        graphs = findings.feature_graphs(model)
+        network = findings.largest_network(model)
         groupings = [findings.grouping(model, axis, graph) for axis, graph in graphs.items()]
         groups: dict[Any, int] = next((one["membership"] for one in groupings), {})
         page = _template().render(

@@ -12,7 +12,8 @@ from ..core._normal import Floats
 
 # %% ../../nbs/sampler/11_booklets.ipynb #dc57672d
 def _own_loadings(booklet: Floats) -> Floats:
-    (n, p), (_, values, directions) = booklet.shape, np.linalg.svd(booklet, full_matrices=False)
+    n, p = booklet.shape
+    _, values, directions = np.linalg.svd(booklet, full_matrices=False)
     variances, rank = values**2 / n, 0
     for _ in range(5):  # the noise is what the components leave, and the reverse
         noise = variances[rank:].sum() / (p - rank)
@@ -22,14 +23,19 @@ def _own_loadings(booklet: Floats) -> Floats:
 # %% ../../nbs/sampler/11_booklets.ipynb #36cf91d1
 def stitched_loadings(latent: Floats, patterns: np.ndarray, kept: np.ndarray) -> Floats:
     """Columns x traits. Row `i` of `latent` holds only the columns `kept[patterns[i]]`."""
-    L, known = np.zeros((kept.shape[1], 0)), np.zeros(kept.shape[1], bool)
+    L = np.zeros((kept.shape[1], 0))
+    known = np.zeros(kept.shape[1], bool)
     counts = np.bincount(patterns, minlength=len(kept))
-    while (waiting := counts * (kept & ~known).any(axis=1)).any():
+    while True:
+        waiting = counts * (kept & ~known).any(axis=1)
+        if not waiting.any():
+            break
         # The booklet that is best tied to what we have; failing that, the largest.
         ties = waiting * (kept & known).sum(axis=1)
         pattern = (ties if ties.any() else waiting * kept.sum(axis=1)).argmax()
         columns = kept[pattern]
-        B, shared = _own_loadings(latent[patterns == pattern][:, columns]), known[columns]
+        B = _own_loadings(latent[patterns == pattern][:, columns])
+        shared = known[columns]
         sampling_error = shared.sum() / counts[pattern] / 10 + 1e-9
         gram = B[shared].T @ B[shared] + sampling_error * np.eye(B.shape[1])
         A = np.linalg.solve(gram, B[shared].T @ L[columns & known])
@@ -45,7 +51,8 @@ def stitched_loadings(latent: Floats, patterns: np.ndarray, kept: np.ndarray) ->
 
 def filled(latent: Floats, kept: np.ndarray, loadings: Floats) -> Floats:
     """People of one booklet, with the other columns predicted from their traits."""
-    own, result = loadings[kept], latent.copy()
+    own = loadings[kept]
+    result = latent.copy()
     left = np.mean(latent[:, kept] ** 2, axis=0) - np.sum(own**2, axis=1)
     noise = max(left.sum() / max(len(own), 1), 0.1)
     traits = latent[:, kept] @ own @ np.linalg.inv(own.T @ own + noise * np.eye(own.shape[1]))

@@ -43,8 +43,10 @@ def advance(
     chain: Chain, data: Blocks, documents: Documents | None, plan: Plan, blocks: Map
 ) -> None:
     """One sweep, and whatever is due after it."""
-    state, adapting = chain.state, chain.n_sweeps < plan.n_adapting
-    run_steps(sweep := Sweep(state, data, documents, chain.rng, blocks, chain.n_sweeps), adapting)
+    state = chain.state
+    adapting = chain.n_sweeps < plan.n_adapting
+    sweep = Sweep(state, data, documents, chain.rng, blocks, chain.n_sweeps)
+    run_steps(sweep, adapting)
     chain.n_sweeps = done = chain.n_sweeps + 1
     if adapting and done == 20:
         choose_hamiltonian(sweep)
@@ -59,7 +61,8 @@ class _Watch:
     """What running chains share with the caller."""
 
     def __init__(self, bar: Any = None, stop: threading.Event | None = None) -> None:
-        self.bar, self.stop = bar, stop or threading.Event()
+        self.bar = bar
+        self.stop = stop or threading.Event()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _Watch, ()
@@ -98,7 +101,8 @@ def run_chains(
     stop: threading.Event | None = None,  # or once this is set
 ) -> list[Chain]:
     """Advance the chains. Use the ones returned: on a cluster they are copies."""
-    done, meeting = [chain.n_sweeps for chain in chains], plan.rank_fixed_at
+    done = [chain.n_sweeps for chain in chains]
+    meeting = plan.rank_fixed_at
     if set(done) == {meeting}:
         share_ranks([chain.state for chain in chains], [chain.rng for chain in chains])
     until = meeting if min(done) < meeting else plan.n_sweeps

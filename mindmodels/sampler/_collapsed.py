@@ -26,10 +26,12 @@ from ._table import Block, Blocks, Layout
 @kernel()
 def _inverse_beside_identity(gram: Floats) -> tuple[Floats, float]:
     """The inverse of I + gram and its log determinant, by Gauss-Jordan. NaN, never an error."""
-    log_determinant, size = 0.0, len(gram)
+    log_determinant = 0.0
+    size = len(gram)
     for c in range(size):
         pivot = gram[c, c] + 1
-        log_determinant, gram[c, c] = log_determinant + np.log(pivot), 1.0
+        log_determinant = log_determinant + np.log(pivot)
+        gram[c, c] = 1.0
         for k in range(size):
             gram[c, k] /= pivot
         for row in range(size):
@@ -43,17 +45,21 @@ def _inverse_beside_identity(gram: Floats) -> tuple[Floats, float]:
 @kernel()
 def marginal_likelihood(B: Floats, a: Floats, S: Floats, n: int) -> tuple[float, Floats, Floats]:
     """The log likelihood, and its gradients by B and t. Columns with a = 0 are left out."""
-    (size, rank), A = B.shape, B.copy()
+    size, rank = B.shape
+    A = B.copy()
     for j in range(size):
         for c in range(rank):
             A[j, c] *= a[j]
     inverse, log_determinant = _inverse_beside_identity(B.T @ A)
     F = A @ inverse
-    SF, value, by_t = S @ F, -n * log_determinant / 2, np.zeros(size)
+    SF = S @ F
+    value = -n * log_determinant / 2
+    by_t = np.zeros(size)
     by_B, spread = F @ (A.T @ SF), A @ (F.T @ SF)
     for j in range(size):
         if a[j]:
-            value, by_t[j] = value + (n * math.log(a[j]) - a[j] * S[j, j]) / 2, n - a[j] * S[j, j]
+            value = value + (n * math.log(a[j]) - a[j] * S[j, j]) / 2
+            by_t[j] = n - a[j] * S[j, j]
         for c in range(rank):
             value += SF[j, c] * A[j, c] / 2
             by_t[j] -= B[j, c] * (n * F[j, c] + spread[j, c] - 2 * a[j] * SF[j, c])
@@ -64,7 +70,8 @@ def marginal_likelihood(B: Floats, a: Floats, S: Floats, n: int) -> tuple[float,
 @kernel()
 def shifted_likelihood(B: Floats, a: Floats, sums: Floats, n: int) -> tuple[float, Floats, Floats]:
     """`marginal_likelihood`, from the sums of the columns followed by the scores' means."""
-    size, A = len(B), B * a.reshape(-1, 1)
+    size = len(B)
+    A = B * a.reshape(-1, 1)
     cross = sums[:size, size:].copy()
     left = cross - B @ sums[size:, size:].copy()
     S = sums[:size, :size] - left @ B.T - B @ cross.T
@@ -76,10 +83,14 @@ def shifted_likelihood(B: Floats, a: Floats, sums: Floats, n: int) -> tuple[floa
 def _noise_prior(state: State, layout: Layout) -> tuple[Floats, Floats]:
     """For each latent column: c1, c2 and c3; and 1 if its t is free, 2 if it is also rescaled."""
     effects = np.vstack([part.effects for part in state.columns.values()])
-    c, kinds, widths = np.zeros((3, len(effects))), np.zeros(len(effects)), state.link.widths
-    c[0], c[1] = effects.shape[1], (effects**2).sum(axis=1) / 2
+    c = np.zeros((3, len(effects)))
+    kinds = np.zeros(len(effects))
+    widths = state.link.widths
+    c[0] = effects.shape[1]
+    c[1] = (effects**2).sum(axis=1) / 2
     if layout.n_ordinal:
-        ordinal, rank = slice(layout.n_ordinal), len(state.columns["items"].core.weights)
+        ordinal = slice(layout.n_ordinal)
+        rank = len(state.columns["items"].core.weights)
         kinds[ordinal] = 2 * (np.bincount(layout.scales)[layout.scales] == 1)
         c[2, ordinal] = np.count_nonzero(widths, axis=1)
         c[0, ordinal] += (
@@ -88,8 +99,10 @@ def _noise_prior(state: State, layout: Layout) -> tuple[Floats, Floats]:
     if state.groups:  # an item's spreads are rescaled with it, like its effects
         c[0] += len(state.groups.levels) * (kinds == 2)
         c[1] += state.groups.spread_squares() / 2 * (kinds == 2)
-    if measures := state.columns.get("measures"):
-        kinds[measures.where], c[0, measures.where] = 1, c[0, measures.where] + 2 * NOISE_SHAPE
+    measures = state.columns.get("measures")
+    if measures:
+        kinds[measures.where] = 1
+        c[0, measures.where] = c[0, measures.where] + 2 * NOISE_SHAPE
         c[1, measures.where] = measures.precision * (c[1, measures.where] + NOISE_RATE)
     return c, kinds
 
@@ -110,7 +123,9 @@ class _Target(NamedTuple):
 def _log_posterior(position: Floats, target: _Target) -> tuple[float, Floats]:
     """Its value and its gradient."""
     size, rank = target.m.shape
-    value, gradient, B = 0.0, np.zeros(position.shape), position[:, :rank].copy() @ target.to_B
+    value = 0.0
+    gradient = np.zeros(position.shape)
+    B = position[:, :rank].copy() @ target.to_B
     for pattern, n in enumerate(target.counts):
         a = target.precisions[pattern] * np.exp(2 * position[:, rank])
         if target.sums.shape[1] > size:
@@ -124,12 +139,14 @@ def _log_posterior(position: Floats, target: _Target) -> tuple[float, Floats]:
                 gradient[j, k] += by_y[j, k]
     for j in range(size):
         t, (c1, c2, c3) = position[j, rank], target.c[:, j]
-        square, scale = math.exp(2 * t), math.exp(t * target.is_rescaled[j])
+        square = math.exp(2 * t)
+        scale = math.exp(t * target.is_rescaled[j])
         value += c1 * t - c2 * square - c3 * t * t / 2
         gradient[j, rank] += c1 - 2 * c2 * square - c3 * t
         for k in range(rank):
             distance = scale * position[j, k] - target.m[j, k]
-            value, gradient[j, k] = value - distance**2 / 2, gradient[j, k] - scale * distance
+            value = value - distance**2 / 2
+            gradient[j, k] = gradient[j, k] - scale * distance
             gradient[j, rank] -= target.is_rescaled[j] * scale * distance * position[j, k]
     return value, gradient
 
@@ -139,8 +156,11 @@ def _trajectory(
     start: Floats, steps: Floats, momentum: Floats, n_steps: int, target: _Target
 ) -> tuple[Floats, float]:
     """The end, and its log odds of acceptance. `steps` are half of one over the masses' roots."""
-    position, (before, gradient) = start.copy(), _log_posterior(start, target)
-    x, p, size = position.ravel(), momentum.ravel(), steps.ravel()
+    position = start.copy()
+    before, gradient = _log_posterior(start, target)
+    x = position.ravel()
+    p = momentum.ravel()
+    size = steps.ravel()
     before, after = before - p @ p / 2, 0.0
     for _ in range(n_steps):
         for i, slope in enumerate(gradient.ravel()):
@@ -156,38 +176,41 @@ def _move(
     sweep: Sweep, precisions: Floats, sums: Floats, counts: np.ndarray
 ) -> tuple[Floats, float]:
     """The factors for the hidden variables, and the chance of acceptance."""
-    state, layout, s, rng = sweep.state, sweep.data.layout, sweep.state.settings.softness, sweep.rng
-    side, (c, kinds) = column_side(state), _noise_prior(state, layout)
-    root, first, parts = s * np.transpose(np.linalg.qr(side.directions, mode="r")), 0, []
-    (start, steps), m, to_B = (
-        np.zeros((2, len(kinds), side.rank + 1)),
-        np.zeros((len(kinds), side.rank)),
-        0 * root,
-    )
+    state = sweep.state
+    layout = sweep.data.layout
+    s = sweep.state.settings.softness
+    rng = sweep.rng
+    side = column_side(state)
+    c, kinds = _noise_prior(state, layout)
+    root = s * np.transpose(np.linalg.qr(side.directions, mode="r"))
+    first = 0
+    parts = []
+    start, steps = np.zeros((2, len(kinds), side.rank + 1))
+    m = np.zeros((len(kinds), side.rank))
+    to_B = 0 * root
     for part in state.columns.values():
-        own = slice(first, first := first + len(part.core.weights))
+        own = slice(first, first + len(part.core.weights))
+        first = own.stop
         span, sizes, turn = np.linalg.svd(
             s * part.core.loading_map @ root[own], full_matrices=False
         )
-        span, sizes, cells = (
-            span[:, : first - own.start],
-            sizes[: first - own.start],
-            (part.where, own),
-        )
+        span = span[:, : first - own.start]
+        sizes = sizes[: first - own.start]
+        cells = (part.where, own)
         to_B[own] = sizes[:, None] * turn[: len(sizes)]
-        start[cells], m[cells] = part.axis.values @ span / s, part.axis.base(slice(None)) @ span / s
+        start[cells] = part.axis.values @ span / s
+        m[cells] = part.axis.base(slice(None)) @ span / s
         steps[cells] = (1 + counts.sum() * np.outer(part.precision, sizes**2)) ** -0.5
         parts.append((part, span, cells))
     steps[:, -1] = (kinds > 0) / np.sqrt(1 + 2 * counts.sum())
     target = _Target(np.ascontiguousarray(to_B), m, c, kinds == 2, precisions, sums, counts)
-    steps, momentum = (
-        steps / (2 * math.sqrt(state.collapsed_mass)),
-        rng.standard_normal(start.shape),
-    )
+    steps = steps / (2 * math.sqrt(state.collapsed_mass))
+    momentum = rng.standard_normal(start.shape)
     end, log_odds = _trajectory(start, steps, momentum, int(rng.integers(8, 20)), target)
     chance = math.exp(min(log_odds, 0)) if math.isfinite(log_odds) else 0.0
     end = end if rng.random() < chance else start
-    scales, gains = np.exp(end[:, -1] * (kinds == 2)), np.exp(2 * end[:, -1] * (kinds == 1))
+    scales = np.exp(end[:, -1] * (kinds == 2))
+    gains = np.exp(2 * end[:, -1] * (kinds == 1))
     for part, span, cells in parts:
         part.axis.values += s * (scales[part.where, None] * end[cells] - start[cells]) @ span.T
         part.effects *= scales[part.where, None]
@@ -201,14 +224,17 @@ def _move(
 def move_loadings(sweep: Sweep) -> float:
     """Move all loadings and noise levels at once. Returns the chance of acceptance."""
     side = column_side(sweep.state)
-    views, groups, means = pattern_views(side, sweep.data), sweep.state.groups, np.zeros(0, int)
+    views = pattern_views(side, sweep.data)
+    groups = sweep.state.groups
+    means = np.zeros(0, int)
     if groups:
         to_means = groups.maps @ np.linalg.qr(side.directions)[0] / sweep.state.settings.softness
         means = len(side.precision) + np.arange(to_means.shape[1])
 
     def draw(block: Block, streams: RowStreams) -> tuple[Singles, Singles]:
         view = views[block.pattern]
-        if (latent := sweep.latent.get(block.rows.start)) is None:
+        latent = sweep.latent.get(block.rows.start)
+        if latent is None:
             latent = hidden_of(block, view, sweep.state, streams)
         rest = latent.T - view.weights[:, side.rank :].dot(block.design.T.astype(Single))
         if groups:
@@ -217,18 +243,17 @@ def move_loadings(sweep: Sweep) -> float:
             )
         return latent, rest @ rest.T
 
-    shape, places = (
-        (len(views), len(side.precision)),
-        {pattern: i for i, pattern in enumerate(sorted(views))},
-    )
-    precisions, sums, counts = (
-        np.zeros(shape),
-        np.zeros((len(views), *[shape[1] + len(means)] * 2)),
-        np.zeros(len(views), int),
-    )
-    for block, (latent, S) in (drawn := list(sweep.over_blocks(draw))):
-        place, kept = places[block.pattern], views[block.pattern].latent
-        precisions[place, kept], counts[place] = side.precision[kept], counts[place] + len(latent)
+    shape = (len(views), len(side.precision))
+    places = {pattern: i for i, pattern in enumerate(sorted(views))}
+    precisions = np.zeros(shape)
+    sums = np.zeros((len(views), *[shape[1] + len(means)] * 2))
+    counts = np.zeros(len(views), int)
+    drawn = list(sweep.over_blocks(draw))
+    for block, (latent, S) in drawn:
+        place = places[block.pattern]
+        kept = views[block.pattern].latent
+        precisions[place, kept] = side.precision[kept]
+        counts[place] = counts[place] + len(latent)
         kept = np.append(kept, means) if groups else kept
         sums[place, kept[:, None], kept] += S
     scales, chance = _move(sweep, precisions, sums, counts)
@@ -245,12 +270,15 @@ def _tune(sweep: Sweep, chance: float) -> None:
 COLLAPSED = Step(move_loadings, lambda state: state.collapsed_mass, _tune)
 
 # %% ../../nbs/sampler/07_collapsed.ipynb #7e554521
-_MOST_COLUMNS, _MOST_PATTERNS, _MOST_CELLS = 200, 4, 100_000_000
+_MOST_COLUMNS = 200
+_MOST_PATTERNS = 4
+_MOST_CELLS = 100_000_000
 
 
 def choose_collapsed(state: State, data: Blocks) -> None:
     """Switch the step on, if this model allows it and this table suits it."""
-    n_columns, patterns = len(data.layout.owners), {block.pattern for block in data.blocks}
+    n_columns = len(data.layout.owners)
+    patterns = {block.pattern for block in data.blocks}
     is_small = n_columns <= _MOST_COLUMNS and n_columns * len(data.order) <= _MOST_CELLS
     if state.settings.gaussian_people and state.settings.core_type.learns_u and is_small:
         state.collapsed_mass = 1.0 * (len(patterns) <= _MOST_PATTERNS)

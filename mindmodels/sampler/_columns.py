@@ -29,7 +29,9 @@ from ._steps import Step, Sweep
 
 # %% ../../nbs/sampler/06_columns.ipynb #e08ea9ae
 def _evidence(columns: Columns, reduced: RegressionSums) -> Evidence:
-    U, directions, alpha = columns.core.U, columns.core.loading_map, columns.precision[:, None]
+    U = columns.core.U
+    directions = columns.core.loading_map
+    alpha = columns.precision[:, None]
     axes, gains = principal_axes(directions, U.T @ reduced.gram @ U)
     return Evidence(axes, alpha * gains, alpha * (reduced.cross.T @ (U @ (directions.T @ axes))))
 
@@ -53,7 +55,9 @@ def _draw_features(
 def update_measures(sweep: Sweep) -> None:
     """Redraw all that belongs to the real columns."""
     assert sweep.sums is not None
-    measures, settings, rng = sweep.state.columns["measures"], sweep.state.settings, sweep.rng
+    measures = sweep.state.columns["measures"]
+    settings = sweep.state.settings
+    rng = sweep.rng
     sums = sweep.sums.columns(measures.where)
     reduced = without_effects(sums, settings.n_features)
     measures.core.update(reduced, measures.axis.values, measures.precision, rng)

@@ -34,8 +34,10 @@ class Packed:
     @classmethod
     def of(cls, values: Floats) -> "Packed":
         kind = np.int16 if values.size <= _TWO_BYTES_UP_TO else np.int8
-        low, high = values.min(axis=0), values.max(axis=0)
-        middle, step = (low + high) / 2, np.maximum(high - low, 1e-30) / (2 * np.iinfo(kind).max)
+        low = values.min(axis=0)
+        high = values.max(axis=0)
+        middle = (low + high) / 2
+        step = np.maximum(high - low, 1e-30) / (2 * np.iinfo(kind).max)
         return cls(np.rint((values - middle) / step).astype(kind), middle, step)
 
     def take(self, rows: np.ndarray | slice) -> Floats:
@@ -82,7 +84,8 @@ def n_bytes(thing: Any) -> int:
 
 def slimmed(draw: Draw, allowance: float) -> Draw:
     """The draw, less the people's scores and then their graph, if it is too large."""
-    if n_bytes(draw) > allowance and (people := draw.people):
+    people = draw.people
+    if people and n_bytes(draw) > allowance:
         watched = replace(people, steps=people.steps[watched_rows(len(people.steps))])
         draw = replace(draw, people=None, watched=watched)
     if n_bytes(draw) > allowance:
@@ -97,15 +100,17 @@ def _rounded(values: Floats) -> Floats:
 
 def take_draw(state: State, data: Blocks, allowance: float) -> Draw:
     """A copy of the state; of the people, as much as keeps it under `allowance` bytes."""
-    side, items = column_side(state), state.columns.get("items")
+    side = column_side(state)
+    items = state.columns.get("items")
     side = replace(side, directions=_rounded(side.directions), weights=_rounded(side.weights))
-    places, design, between, groups = np.argsort(data.order), data.design, None, None
+    places = np.argsort(data.order)
+    design = data.design
+    between = None
+    groups = None
     if state.groups or data.has_weights:
         side, scores, between, rows = folded(state, data, side)
-        design, groups = (
-            design[:, : len(side.weights.T) - side.rank],
-            None if rows is None else Packed.of(rows),
-        )
+        design = design[:, : len(side.weights.T) - side.rank]
+        groups = None if rows is None else Packed.of(rows)
     else:
         scores = state.people.values @ side.directions
     people = Packed.of(np.hstack([scores, state.styles])[places])

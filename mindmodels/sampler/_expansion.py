@@ -19,7 +19,9 @@ from ._table import Block
 # %% ../../nbs/sampler/08_expansion.ipynb #c7d05c5d
 def shift_people(sweep: Sweep) -> None:
     """Add a linear function of the design to people's features, and take it from the effects."""
-    state, design, side = sweep.state, sweep.data.design, column_side(sweep.state)
+    state = sweep.state
+    design = sweep.data.design
+    side = column_side(sweep.state)
     people = state.people
 
     def deviations(block: Block, _: RowStreams) -> Floats:
@@ -29,7 +31,8 @@ def shift_people(sweep: Sweep) -> None:
     loadings, effects = np.hsplit(side.weights, [side.rank])
     weighted = loadings * side.precision[:, None]
     slopes_gram = side.directions @ (loadings.T @ weighted) @ side.directions.T
-    effects_slopes, s = effects.T @ weighted @ side.directions.T, state.settings.softness
+    effects_slopes = effects.T @ weighted @ side.directions.T
+    s = state.settings.softness
     shift = draw_shift(design.T @ design, total, s, slopes_gram, effects_slopes, sweep.rng)
     change = loadings @ (shift @ side.directions).T
     for part in state.columns.values():
@@ -44,7 +47,8 @@ SHIFT = Step(shift_people, lambda state: state.settings.softness and not state.g
 def change_columns_basis(sweep: Sweep) -> None:
     """Change the basis of the items' features, and of the measures'."""
     for part in sweep.state.columns.values():
-        base, s = part.axis.base(slice(None)), sweep.state.settings.softness
+        base = part.axis.base(slice(None))
+        s = sweep.state.settings.softness
         part.core.V = change_basis(part.axis.values, base, part.core.V, s, sweep.rng)
 
 

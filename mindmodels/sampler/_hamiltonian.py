@@ -38,22 +38,28 @@ class ItemLikelihood:
     """The ordinal items' likelihood as a function of their weights, with the people held still."""
 
     def __init__(self, sweep: Sweep) -> None:
-        self._sweep, self._items = sweep, OrdinalItems(sweep.state, sweep.data)
+        self._sweep = sweep
+        self._items = OrdinalItems(sweep.state, sweep.data)
         self.scores = np.vstack([self._items.scores(block) for block in sweep.data.blocks])
-        self.weights, self._single_scores = self._items.weights, self.scores.astype(Single)
+        self.weights = self._items.weights
+        self._single_scores = self.scores.astype(Single)
         self._kept: dict[int, Singles] = {}
 
     def bounds(self, block: Block) -> Singles:
-        if (bounds := self._kept.get(block.rows.start)) is None:
-            link, styles = self._items.links[block.pattern], self._sweep.state.styles[block.rows]
-            bounds, kept = link.bounds(block.ordinal, styles), self._items.kept[block.pattern]
+        bounds = self._kept.get(block.rows.start)
+        if bounds is None:
+            link = self._items.links[block.pattern]
+            styles = self._sweep.state.styles[block.rows]
+            bounds = link.bounds(block.ordinal, styles)
+            kept = self._items.kept[block.pattern]
             _less_shifts(bounds, self._sweep.state, block, kept)
             if block.rows.stop * len(self.weights) <= _KEPT_CELLS:
                 self._kept[block.rows.start] = bounds
         return bounds
 
     def _summed(self, of_block: Callable[[Block, Floats], Floats], weights: Floats) -> Floats:
-        blocks, total = self._sweep.data.blocks, np.zeros(weights.shape)
+        blocks = self._sweep.data.blocks
+        total = np.zeros(weights.shape)
         kept = [self._items.kept[block.pattern] for block in blocks]
         parts = self._sweep.map_blocks(of_block, blocks, (weights[own] for own in kept))
         for own, part in zip(kept, parts, strict=True):
@@ -80,7 +86,8 @@ class ItemLikelihood:
 
 def information_shares(sweep: Sweep) -> Floats:
     """What each ordinal item's answers say, as a share of what its hidden variables would."""
-    likelihood, design = ItemLikelihood(sweep), sweep.data.design
+    likelihood = ItemLikelihood(sweep)
+    design = sweep.data.design
     # Fisher's information is the mean squared derivative.
     return likelihood.gradient(likelihood.weights, True)[:, -design.shape[1]] / design[:, 0].sum()
 
@@ -91,11 +98,9 @@ def _n_leapfrogs(sweep: Sweep) -> int:
 
 def move_items(sweep: Sweep) -> Floats:
     """One Hamiltonian step for every ordinal item. Returns the chances of acceptance."""
-    state, likelihood, ordinal = (
-        sweep.state,
-        ItemLikelihood(sweep),
-        slice(sweep.data.layout.n_ordinal),
-    )
+    state = sweep.state
+    likelihood = ItemLikelihood(sweep)
+    ordinal = slice(sweep.data.layout.n_ordinal)
     assert state.information is not None
     items, s = state.columns["items"], state.settings.softness
     span, triangle = np.linalg.qr(items.core.loading_map)
@@ -134,9 +139,13 @@ def _move_block(
     state: State, block: Block, view: View, n_steps: int, streams: RowStreams
 ) -> Floats:
     assert state.people_information is not None
-    people, s, side, rows = state.people, state.settings.softness, view.side, block.rows
+    people = state.people
+    s = state.settings.softness
+    side = view.side
+    rows = block.rows
     span, triangle = np.linalg.qr(side.directions)
-    weights, n = side.weights[view.latent], len(view.ordinal)
+    weights = side.weights[view.latent]
+    n = len(view.ordinal)
     A, B = np.hsplit(s * triangle @ weights[:, : side.rank].T, [n])
     means = weights @ side.scores(people.values[rows], block.design).T
     d = (people.values[rows] - people.base(rows)) @ span / s
@@ -149,13 +158,12 @@ def _move_block(
     shares = state.information
     kappa = np.ones(n) if shares is None else shares[view.ordinal] / shares.mean()
     gains, T = eigh((A * kappa) @ A.T, np.eye(len(A)) + weighted @ B.T)
-    start, to_means, bounds = (
-        offset @ T,
-        A.T @ T,
-        view.link.bounds(block.ordinal, state.styles[rows]),
-    )
+    start = offset @ T
+    to_means = A.T @ T
+    bounds = view.link.bounds(block.ordinal, state.styles[rows])
     _less_shifts(bounds, state, block, view.ordinal)
-    single_means, single_map = means[:n].astype(Single), to_means.astype(Single)
+    single_means = means[:n].astype(Single)
+    single_map = to_means.astype(Single)
 
     def log_likelihood(theta: Floats) -> Floats:
         return log_likelihoods(bounds, means[:n] + to_means @ (theta - start).T).sum(axis=0)
@@ -164,10 +172,8 @@ def _move_block(
         moved = single_means + single_map @ (theta - start).T.astype(Single)
         return slopes(bounds, moved).T @ single_map
 
-    mass, rng = (
-        1 + np.outer(state.people_information[rows], gains),
-        np.random.default_rng(streams.keys[:2]),
-    )
+    mass = 1 + np.outer(state.people_information[rows], gains)
+    rng = np.random.default_rng(streams.keys[:2])
     end, chance = hamiltonian_step(start, log_likelihood, gradient, mass, n_steps, rng)
     people.values[rows] += s * (end - start) @ (span @ T).T
     return chance
@@ -175,7 +181,8 @@ def _move_block(
 # %% ../../nbs/sampler/09_hamiltonian.ipynb #20f90f7b
 def move_people(sweep: Sweep) -> Floats:
     """One Hamiltonian step for every person. Returns the chances of acceptance."""
-    views, n_steps = pattern_views(column_side(sweep.state), sweep.data), _n_leapfrogs(sweep)
+    views = pattern_views(column_side(sweep.state), sweep.data)
+    n_steps = _n_leapfrogs(sweep)
 
     def of_block(block: Block, streams: RowStreams) -> Floats:
         return _move_block(sweep.state, block, views[block.pattern], n_steps, streams)
@@ -195,10 +202,13 @@ HAMILTONIAN_PEOPLE = Step(
 
 def people_shares(sweep: Sweep) -> Floats:
     """What each person's ordinal answers say, as a share of what their hidden variables would."""
-    state, shares = sweep.state, np.ones(len(sweep.data.order))
+    state = sweep.state
+    shares = np.ones(len(sweep.data.order))
     views = pattern_views(column_side(state), sweep.data)
     for block in sweep.data.blocks:
-        if n := len((view := views[block.pattern]).ordinal):
+        view = views[block.pattern]
+        n = len(view.ordinal)
+        if n:
             bounds = view.link.bounds(block.ordinal, state.styles[block.rows])
             _less_shifts(bounds, state, block, view.ordinal)
             cells = slopes(bounds, cell_means(block, view, state.people).T[:n])
@@ -218,7 +228,9 @@ def choose_hamiltonian(sweep: Sweep) -> None:
         or settings.core_type.sparse_features
     ):
         return
-    if np.quantile(shares := information_shares(sweep), 0.1) < _LITTLE_INFORMATION:
+    shares = information_shares(sweep)
+    if np.quantile(shares, 0.1) < _LITTLE_INFORMATION:
         state.information = shares + 0.02
-    if np.quantile(shares := people_shares(sweep), 0.1) < _LITTLE_INFORMATION:
+    shares = people_shares(sweep)
+    if np.quantile(shares, 0.1) < _LITTLE_INFORMATION:
         state.people_information = shares + 0.02

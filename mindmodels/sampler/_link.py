@@ -26,7 +26,9 @@ class OrdinalItems:
     """The ordinal items' part of a state, block by block."""
 
     def __init__(self, state: State, data: Blocks) -> None:
-        self.state, items, n_ordinal = state, state.columns["items"], data.layout.n_ordinal
+        self.state = state
+        items = state.columns["items"]
+        n_ordinal = data.layout.n_ordinal
         self.weights = np.hstack([items.loadings, items.effects])[:n_ordinal]
         used = {block.pattern for block in data.blocks}
         self.kept = {pattern: np.flatnonzero(data.masks[pattern, :n_ordinal]) for pattern in used}
@@ -38,7 +40,8 @@ class OrdinalItems:
 
     def hidden(self, block: Block, streams: RowStreams) -> tuple[OrdinalLink, Singles, Singles]:
         """The block's link, its cell means, and a draw of its hidden variables."""
-        link, weights = self.links[block.pattern], self.weights[self.kept[block.pattern]]
+        link = self.links[block.pattern]
+        weights = self.weights[self.kept[block.pattern]]
         means = weights.astype(Single) @ self.scores(block).astype(Single).T
         if self.state.groups:
             self.state.groups.add_to(means, self.kept[block.pattern], block.groups)
@@ -49,8 +52,11 @@ class OrdinalItems:
 # %% ../../nbs/sampler/05_link.ipynb #405a5c70
 def update_cut_points(sweep: Sweep) -> None:
     """Move the cut-points, and the intercepts with them."""
-    state, layout, items = sweep.state, sweep.data.layout, OrdinalItems(sweep.state, sweep.data)
-    turn, sums = int(sweep.rng.integers(2**31)), None
+    state = sweep.state
+    layout = sweep.data.layout
+    items = OrdinalItems(sweep.state, sweep.data)
+    turn = int(sweep.rng.integers(2**31))
+    sums = None
 
     def of_block(block: Block, streams: RowStreams) -> Floats:
         link, means, latent = items.hidden(block, streams)
@@ -61,7 +67,8 @@ def update_cut_points(sweep: Sweep) -> None:
         sums = np.zeros((layout.n_ordinal, *part.shape[1:])) if sums is None else sums
         sums[items.kept[block.pattern]] += part
     assert sums is not None
-    effects, sd = state.columns["items"].effects[: layout.n_ordinal, 0], sweep.data.design[0, 0]
+    effects = state.columns["items"].effects[: layout.n_ordinal, 0]
+    sd = sweep.data.design[0, 0]
     given = layout.ordinal_sizes, layout.scales, sums, turn, effects * sd, sd
     state.link, changes = move_cut_points(state.link, *given, sweep.rng)
     effects += changes / sd
@@ -80,7 +87,8 @@ def _n_rounds(link: OrdinalLink) -> int:
 
 def _spread_styles(sweep: Sweep, sums: list[Singles], n_rounds: int) -> None:
     state, link = sweep.state, sweep.state.link
-    given, centres = StyleSums(np.concatenate(sums, axis=2), first_slots(link)), None
+    given = StyleSums(np.concatenate(sums, axis=2), first_slots(link))
+    centres = None
     levels = state.groups.levels if state.groups else []
     if levels:
         centres = levels[-1].styles.T[sweep.grouped[1].levels[-1].members]
@@ -94,7 +102,8 @@ def _spread_styles(sweep: Sweep, sums: list[Singles], n_rounds: int) -> None:
 
 def update_all_styles(sweep: Sweep) -> None:
     """Move everyone's styles, and draw their covariance."""
-    state, items = sweep.state, OrdinalItems(sweep.state, sweep.data)
+    state = sweep.state
+    items = OrdinalItems(sweep.state, sweep.data)
 
     def of_block(block: Block, streams: RowStreams) -> Singles:
         link, means, latent = items.hidden(block, streams)
@@ -103,7 +112,8 @@ def update_all_styles(sweep: Sweep) -> None:
         return update_styles(link, block.ordinal, means, latent, own, streams, shared).sums
 
     sums = [part for _, part in sweep.over_blocks(of_block)]
-    if n_rounds := _n_rounds(state.link):
+    n_rounds = _n_rounds(state.link)
+    if n_rounds:
         _spread_styles(sweep, sums, n_rounds)
     if not state.groups:  # with groups, it is drawn along with their styles
         state.link = draw_style_covariance(state.link, state.styles, sweep.rng)

@@ -50,7 +50,8 @@ class View:
         latent = np.flatnonzero(mask[layout.owners])
         ordinal, categorical, _ = map(np.flatnonzero, layout.split(mask))
         weights = side.weights[latent]
-        loadings, effects = weights[:, : side.rank], weights[:, side.rank :]
+        loadings = weights[:, : side.rank]
+        effects = weights[:, side.rank :]
         weighted = loadings * side.precision[latent, None]
         axes, gains = principal_axes(side.directions, loadings.T @ weighted)
         from_latent = weighted @ (side.directions.T @ axes)
@@ -79,7 +80,9 @@ def draw_latent(
     block: Block, view: View, means: Singles, styles: Floats, winners: Floats, streams: RowStreams
 ) -> tuple[Singles, Floats]:
     """The block's hidden variables, and its categorical answers' new winning values."""
-    latent, n_ordinal, n_real = np.empty_like(means), len(view.ordinal), block.real.shape[1]
+    latent = np.empty_like(means)
+    n_ordinal = len(view.ordinal)
+    n_real = block.real.shape[1]
     first_real = means.shape[1] - n_real
     view.link.draw_latent(block.ordinal, means.T, styles, streams, latent.T)
     if len(view.categorical):
@@ -109,7 +112,8 @@ def update_people(
     rows = block.rows
     linear = (view.from_latent.T @ latent.T).T - block.design.dot(view.from_design)
     if groups:  # each row's own part is drawn, and their shifts are then added back
-        regressors, maps = groups.regressors(block.groups, block.design), groups.maps
+        regressors = groups.regressors(block.groups, block.design)
+        maps = groups.maps
         linear -= regressors @ (maps @ view.axes * view.gains)
     bits = None if people.bits is None else people.bits[rows]
     evidence = Evidence(view.axes, view.gains, linear)
@@ -132,7 +136,8 @@ def _completed(
     side = next(iter(views.values())).side
     loadings, effects = np.hsplit(side.weights, [side.rank])
     weights = np.hstack([loadings @ side.directions.T, effects])
-    cross, squares = np.zeros(weights.shape), np.zeros(len(weights))
+    cross = np.zeros(weights.shape)
+    squares = np.zeros(len(weights))
     for pattern, sums in by_pattern.items():
         cross[views[pattern].latent] += sums.cross.T
         squares[views[pattern].latent] += sums.squares
@@ -151,7 +156,8 @@ def _completed(
 # %% ../../nbs/sampler/04_people.ipynb #4cdabd28
 def hidden_of(block: Block, view: View, state: State, streams: RowStreams) -> Singles:
     """A draw of the block's hidden variables, less any groups' shifts. It keeps the winners."""
-    cells, means = (block.rows, view.categorical), cell_means(block, view, state.people)
+    cells = (block.rows, view.categorical)
+    means = cell_means(block, view, state.people)
     if state.groups:
         state.groups.add_to(means.T, view.latent, block.groups)
     given = means, state.styles[block.rows], state.winners[cells]
@@ -168,7 +174,8 @@ def visit_people(sweep: Sweep, move: bool = True) -> None:
 
     def visit(block: Block, streams: RowStreams) -> tuple[RegressionSums, Sums]:
         view, rows = views[block.pattern], block.rows
-        if (latent := sweep.latent.pop(rows.start, None)) is None:
+        latent = sweep.latent.pop(rows.start, None)
+        if latent is None:
             latent = hidden_of(block, view, state, streams)
         given = people, state.settings.softness, streams, state.groups
         part = update_people(block, view, latent, *given) if move else ()

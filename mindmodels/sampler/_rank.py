@@ -40,7 +40,8 @@ def principal_components(state: State, columns: Columns) -> tuple[Floats, Floats
     """The core in terms of uncorrelated components, the strongest first: U, strengths, and V."""
     people, core = state.people.values, columns.core
     sample = people[:: -(-len(people) // _SAMPLE)]
-    scores, h = sample @ core.U, _leverages(state, sample)[columns.where]
+    scores = sample @ core.U
+    h = _leverages(state, sample)[columns.where]
     variances, axes = spectrum(np.atleast_2d(np.cov(scores.T, bias=True)))
     sd = np.sqrt(variances + 1e-12)
     W = (columns.loadings * np.sqrt(_precision(state)[columns.where])[:, None]) @ (axes * sd)
@@ -61,10 +62,13 @@ def _set_rank(state: State, columns: Columns, rank: int, rng: np.random.Generato
     U, _, V = (own[..., :rank] for own in principal_components(state, columns))
     weights = np.linalg.norm(U, axis=0) * np.linalg.norm(V, axis=0) / K
     if weights.min() < 1e-9 * core.unit:  # so few people or columns that some do not exist
-        U, V, weights = core.U[:, :rank], core.V[:, :rank], core.weights[:rank]
+        U = core.U[:, :rank]
+        V = core.V[:, :rank]
+        weights = core.weights[:rank]
     core.U, core.V = (own * np.sqrt(K) / np.linalg.norm(own, axis=0) for own in (U, V))
     precisions = np.r_[1, (core.unit / weights) ** 2]
-    core.weights, core.deltas = weights, precisions[1:] / precisions[:-1]
+    core.weights = weights
+    core.deltas = precisions[1:] / precisions[:-1]
 
 # %% ../../nbs/sampler/13_rank.ipynb #08566a89
 def adapt_rank(sweep: Sweep, progress: float) -> None:

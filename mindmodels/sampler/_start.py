@@ -40,10 +40,8 @@ def normal_scores(table: Table, sample: Table) -> Floats:
     typical = -np.diff(np.exp(-(ndtri(below) ** 2) / 2)) / np.diff(below) / np.sqrt(2 * np.pi)
     parts = [typical[np.arange(layout.n_ordinal), table.ordinal] * (table.ordinal >= 0)]
     for item, size in enumerate(layout.categorical_sizes):
-        shares, levels = (
-            np.diff(_shares_below(sample.categorical[:, [item]], size)),
-            table.categorical[:, [item]],
-        )
+        shares = np.diff(_shares_below(sample.categorical[:, [item]], size))
+        levels = table.categorical[:, [item]]
         parts.append(((levels == np.arange(size)) - shares) * (levels >= 0))
     real = (np.maximum(table.lower, -2.5) + np.minimum(table.upper, 2.5)) / 2
     return np.hstack([*parts, np.nan_to_num(real)])
@@ -62,10 +60,12 @@ class Guess:
 
 def first_guess(table: Table, data: Blocks, n_features: int, rng: np.random.Generator) -> Guess:
     """Principal components of the normal scores, in a random half of the people."""
-    layout, n_people = table.layout, len(table)
+    layout = table.layout
+    n_people = len(table)
     rows = np.sort(rng.permutation(n_people)[: min(max(n_people // 2, n_features + 1), _SAMPLE)])
     sample = table.take(data.order[rows])
-    latent, kept = normal_scores(sample, sample), data.masks[:, layout.owners]
+    latent = normal_scores(sample, sample)
+    kept = data.masks[:, layout.owners]
     patterns = covering_pattern(sample, data.masks)
     links = stitched_loadings(latent, patterns, kept) if kept[patterns].mean() < 0.4 else None
 
@@ -103,7 +103,9 @@ def _axis(
     name: str, components: Floats, settings: Settings, rng: np.random.Generator
 ) -> tuple[Axis, Floats]:
     """Features that hold these components, and the directions in which they do."""
-    K, rank, core = settings.n_features, components.shape[1], settings.core_type
+    K = settings.n_features
+    rank = components.shape[1]
+    core = settings.core_type
     turn = np.linalg.qr(rng.standard_normal((K, rank)))[0] if core.learns_v else np.eye(K, rank)
     eta = rng.standard_normal((len(components), K))
     eta += (components - eta @ turn) @ turn.T
@@ -120,16 +122,22 @@ def _axis(
 
 def start_state(settings: Settings, table: Table, data: Blocks, rng: np.random.Generator) -> State:
     """A state from which a chain converges quickly."""
-    K, columns, guess = settings.n_features, {}, first_guess(table, data, settings.n_features, rng)
+    K = settings.n_features
+    columns = {}
+    guess = first_guess(table, data, settings.n_features, rng)
     people, _ = _axis("people", guess.scores, settings, rng)
     regressors = people.values[guess.sample], data.design[guess.sample]
     for name, where in axis_slices(data.layout).items():
-        loadings, latent = guess.loadings[name], guess.latent[:, where]
+        loadings = guess.loadings[name]
+        latent = guess.latent[:, where]
         axis, turn = _axis(name, loadings, settings, rng)
-        sums, ones = RegressionSums.of(*regressors, latent), np.ones(len(axis.values))
+        sums = RegressionSums.of(*regressors, latent)
+        ones = np.ones(len(axis.values))
         core = settings.core_type.draw(settings.unit, K, turn.shape[1], rng)
         if core.learns_u:
-            core.V, core.weights[:], core.deltas[:] = np.sqrt(K) * turn, settings.unit / 10, 1
+            core.V = np.sqrt(K) * turn
+            core.weights[:] = settings.unit / 10
+            core.deltas[:] = 1
             core.deltas[0] = 100
         for _ in range(5):
             core.update(without_effects(sums, K), axis.values, ones, rng)
@@ -138,5 +146,6 @@ def start_state(settings: Settings, table: Table, data: Blocks, rng: np.random.G
     link = with_styles(guess.link, data.layout.ordinal_sizes) if settings.styles else guess.link
     styles = prior_styles(link, RowStreams.from_generator(rng, len(table)))
     winners = np.ones((len(table), len(data.layout.categorical_sizes)))
-    add_groups(state := State(settings, people, columns, link, styles, winners), data, rng)
+    state = State(settings, people, columns, link, styles, winners)
+    add_groups(state, data, rng)
     return state

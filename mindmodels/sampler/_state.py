@@ -148,7 +148,8 @@ def column_side(state: State) -> ColumnSide:
     weights = np.zeros((parts[-1].where.stop, rank + parts[0].effects.shape[1]))
     for part in parts:
         stop = first + len(part.core.weights)
-        weights[part.where, first:stop], weights[part.where, rank:] = part.loadings, part.effects
+        weights[part.where, first:stop] = part.loadings
+        weights[part.where, rank:] = part.effects
         first = stop
     precision = np.concatenate([part.precision for part in parts])
     return ColumnSide(directions, weights, precision, state.link)
@@ -179,7 +180,8 @@ def draw_state(
         core = settings.core_type.draw(settings.unit, settings.n_features, rank, rng)
         axis = draw_axis(settings, name, size, rng)
         columns[name] = Columns(where, axis, core, effects, precision)
-    sizes, styles = layout.ordinal_sizes, np.zeros((len(design), 0))
+    sizes = layout.ordinal_sizes
+    styles = np.zeros((len(design), 0))
     widths = rng.lognormal(LOG_WIDTH_MEAN, 1, (len(sizes), sizes.max(initial=2) - 2))
     link = OrdinalLink.from_widths(widths[layout.scales], sizes)
     if settings.styles:

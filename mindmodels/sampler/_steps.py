@@ -48,7 +48,8 @@ class Sweep:
         self, work: Callable[[Block, RowStreams], Result]
     ) -> Iterator[tuple[Block, Result]]:
         """Each block in order, with what `work` made of it, given a random stream for each row."""
-        keys, blocks = self.rng.bit_generator.random_raw(len(self.data.order)), self.data.blocks
+        keys = self.rng.bit_generator.random_raw(len(self.data.order))
+        blocks = self.data.blocks
         results = self.map_blocks(lambda block: work(block, RowStreams(keys[block.rows])), blocks)
         return zip(blocks, results, strict=True)
 

@@ -43,7 +43,8 @@ class Layout:
 
     def split(self, columns: np.ndarray) -> list[np.ndarray]:
         """The ordinal, categorical and real parts of a vector over the table's columns."""
-        first, second = self.n_ordinal, self.n_ordinal + len(self.categorical_sizes)
+        first = self.n_ordinal
+        second = self.n_ordinal + len(self.categorical_sizes)
         return [columns[:first], columns[first:second], columns[second:]]
 
 
@@ -95,7 +96,8 @@ def common_patterns(table: Table) -> np.ndarray:
 
 def covering_pattern(table: Table, masks: np.ndarray) -> np.ndarray:
     """For each person, the first mask that keeps all their answers."""
-    packed, chosen = np.packbits(table.observed(), axis=1), np.zeros(len(table), int)
+    packed = np.packbits(table.observed(), axis=1)
+    chosen = np.zeros(len(table), int)
     for number in reversed(range(len(masks))):
         chosen[~(packed & np.packbits(~masks[number])).any(axis=1)] = number
     return chosen
@@ -144,7 +146,8 @@ def _block(part: Table, rows: slice, pattern: int, mask: np.ndarray) -> Block:
         return np.ascontiguousarray(array if columns.all() else array[:, columns])
 
     ordinal, categorical, real = part.layout.split(mask)
-    lower, upper = kept(part.lower, real), kept(part.upper, real)
+    lower = kept(part.lower, real)
+    upper = kept(part.upper, real)
     unknown = np.nonzero(lower != upper)
     bounds = np.fmax(lower[unknown], -np.inf), np.fmin(upper[unknown], np.inf)
     levels = np.ascontiguousarray(part.ordinal.T[ordinal]), kept(part.categorical, categorical)
@@ -156,7 +159,9 @@ def _block(part: Table, rows: slice, pattern: int, mask: np.ndarray) -> Block:
 def into_blocks(table: Table, masks: np.ndarray, block_cells: int = 400_000) -> Blocks:
     """Sort the people by pattern, and cut them into blocks of about `block_cells` hidden cells."""
     patterns = covering_pattern(table, masks)
-    order, blocks, first = np.argsort(patterns, kind="stable"), [], 0
+    order = np.argsort(patterns, kind="stable")
+    blocks = []
+    first = 0
     for pattern, count in enumerate(np.bincount(patterns).tolist()):
         width = masks[pattern][table.layout.owners].sum() + 200  # features cost like 200 columns
         n_blocks = min(-(-count * width // block_cells), -(-count // 64))

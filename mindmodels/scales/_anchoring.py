@@ -22,7 +22,8 @@ def split_effects(
     loadings = models.loadings
     weighted = (loadings * (anchors / models.uniqueness.mean(axis=0).clip(0.05))[:, None]).mT
     solver = np.linalg.solve(weighted @ loadings + 1e-9 * np.eye(loadings.shape[2]), weighted)
-    shifts, leverage = solver @ effects[..., None], (loadings * solver.mT).sum(axis=2)
+    shifts = solver @ effects[..., None]
+    leverage = (loadings * solver.mT).sum(axis=2)
     return shifts[..., 0], (effects - (loadings @ shifts)[..., 0]) / (1 - leverage).clip(0.01)
 
 # %% ../../nbs/scales/04_anchoring.ipynb #9eb14519
@@ -30,7 +31,8 @@ _SUSPECT = 2.5
 
 
 def _purified(clarity: Floats, pattern: np.ndarray) -> np.ndarray:
-    anchors, is_pure = np.ones(len(pattern), bool), pattern.sum(axis=1) == 1
+    anchors = np.ones(len(pattern), bool)
+    is_pure = pattern.sum(axis=1) == 1
     for j in np.argsort(-clarity)[: (clarity > _SUSPECT).sum()]:
         anchors[j] = False
         enough = 2 * pattern[anchors].sum(axis=0) > pattern.sum(axis=0)
@@ -72,8 +74,10 @@ def _loadings(discriminations: Floats, correlations: Floats) -> Floats:
 
 def linked(first: FactorModels, second: FactorModels, pattern: np.ndarray) -> tuple[Floats, Floats]:
     """The second group's loadings less the first's at equal spread, and the ratios of the SDs."""
-    a, b = _discriminations(first), _discriminations(second)
-    sd, clarity = np.sqrt(a.var(axis=0) + b.var(axis=0) + 1e-9), np.zeros(pattern.shape)
+    a = _discriminations(first)
+    b = _discriminations(second)
+    sd = np.sqrt(a.var(axis=0) + b.var(axis=0) + 1e-9)
+    clarity = np.zeros(pattern.shape)
     line = (b.mean(axis=0) / sd)[pattern], (a.mean(axis=0) / sd)[pattern, None]
     clarity[pattern] = beyond(
         line[0][None], line[1] * np.eye(pattern.shape[1])[None, pattern.nonzero()[1]]

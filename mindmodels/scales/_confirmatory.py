@@ -47,9 +47,11 @@ _LEAST_UNIQUENESS, _NO_ERROR = 0.005, 1e-6
 def _step(S: Floats, models: FactorModels, kinds: Sequence[tuple[np.ndarray, ...]]) -> FactorModels:
     B, V = models.regression()
     cross = S @ B.mT
-    squares, loadings = B @ cross + V, np.zeros_like(cross)
+    squares = B @ cross + V
+    loadings = np.zeros_like(cross)
     for rows, own in kinds:  # rows x places: the columns that are on equally many scales
-        block, right = squares[:, own[:, :, None], own[:, None]], cross[:, rows[:, None], own]
+        block = squares[:, own[:, :, None], own[:, None]]
+        right = cross[:, rows[:, None], own]
         loadings[:, rows[:, None], own] = (
             right / block[..., 0]
             if own.shape[1] == 1
@@ -70,7 +72,8 @@ def _converged(S: Floats, start: FactorModels, pattern: np.ndarray) -> FactorMod
         (np.flatnonzero(counts == n), np.nonzero(pattern[counts == n])[1].reshape(-1, n))
         for n in np.unique(counts)
     ]
-    models, moving = start.take(np.zeros(len(S), int)), np.arange(len(S))
+    models = start.take(np.zeros(len(S), int))
+    moving = np.arange(len(S))
     for _ in range(_MOST_STEPS):
         old = models.take(moving)
         new = _step(S, old, kinds)
@@ -110,7 +113,8 @@ def batches(matrices: Floats) -> list[slice]:
 
 def project(matrices: Floats, signs: np.ndarray) -> FactorModels:
     """The nearest model to each correlation matrix. `signs` is columns x scales: 1, -1 or 0."""
-    mean, pattern = matrices.mean(axis=0, dtype=float), signs != 0
+    mean = matrices.mean(axis=0, dtype=float)
+    pattern = signs != 0
     centre = _pointed(_converged(mean[None], _start(mean, pattern), pattern), signs)
     found = [_converged(matrices[own].astype(float), centre, pattern) for own in batches(matrices)]
     return _pointed(FactorModels(*map(np.concatenate, zip(*found, strict=True))), centre.loadings)

@@ -20,7 +20,8 @@ from ._moments import whitening
 
 # %% ../../nbs/scales/24_differences.ipynb #6244e534
 def _split(keyed: KeyedFit) -> list[tuple[Floats, Floats, np.ndarray]]:
-    units, draws = effect_units(keyed.fit), keyed.draws
+    units = effect_units(keyed.fit)
+    draws = keyed.draws
     whole = draws.shifts @ whitening(keyed.fit.posterior.draws[0]).T * units
     return [anchored(own, draws.models, draws.signs != 0) for own in whole.transpose(2, 0, 1)]
 
@@ -74,7 +75,8 @@ def item_bias(self: Named, *, level: float = 0.95) -> pd.DataFrame:
         true if the item was taken as fair in `effects`. A scale of one column has no row.
     """
     keyed: KeyedFit = self._keyed
-    parts, pattern = _split(keyed), keyed.draws.signs != 0
+    parts = _split(keyed)
+    pattern = keyed.draws.signs != 0
     own = pd.unique(keyed.places[0][pattern.sum(axis=0)[keyed.places[1]] > 1])
     draws = np.hstack([biases[:, own] for _, biases, _ in parts])
     return keyed.table(draws, "bias", level, _by_covariate(keyed, keyed.items[own])).assign(
@@ -110,15 +112,16 @@ def compare(self: Named, other: Named, *, level: float = 0.95) -> pd.DataFrame:
         )
     here: KeyedFit = self._keyed
     there: KeyedFit = other._keyed
-    if odd := set(here.key.items()) ^ set(there.key.items()):
+    odd = set(here.key.items()) ^ set(there.key.items())
+    if odd:
         scale, item = min(odd, key=str)[0]
         raise ValueError(f"The two keys must be the same, and differ in {item!r} of {scale!r}.")
-    count, pattern = min(len(here.draws.links), len(there.draws.links)), here.draws.signs != 0
-    rows, columns = there.items.get_indexer(here.items), there.scales.get_indexer(here.scales)
-    first, second = (
-        here.draws.models.take(slice(count)),
-        there.draws.models.take(np.arange(count)[::-1]),
-    )
+    count = min(len(here.draws.links), len(there.draws.links))
+    pattern = here.draws.signs != 0
+    rows = there.items.get_indexer(here.items)
+    columns = there.scales.get_indexer(here.scales)
+    first = here.draws.models.take(slice(count))
+    second = there.draws.models.take(np.arange(count)[::-1])
     second = replace(
         second,
         loadings=second.loadings[:, rows[:, None], columns],

@@ -50,8 +50,10 @@ def items(self: Named, *, level: float = 0.95) -> pd.DataFrame:
     for j, sign, loading in zip(keyed.places[0], keyed.key, keyed.loadings().T, strict=True):
         if j < draws.n_ordinal:
             slopes = loading / np.sqrt(draws.models.uniqueness[:, j])
-            rows.append(row := _summary(slopes, "discrimination", level))
-            ends.append(bounds := {})
+            row = _summary(slopes, "discrimination", level)
+            rows.append(row)
+            bounds = {}
+            ends.append(bounds)
             for h, own in enumerate(sign * draws.thresholds(j).T[::sign] / loading, 1):
                 row[f"threshold_{h}"] = np.median(own)
                 bounds[f"threshold_{h}_lower"], bounds[f"threshold_{h}_upper"] = central(own, level)
@@ -100,7 +102,9 @@ def item_curves(
         Indexed by answer and score: ``probability``, ``lower`` and ``upper``.
     """
     keyed: KeyedFit = self._keyed
-    ordinal, grid, curves = keyed.items[: keyed.draws.n_ordinal].tolist(), _grid(scores), []
+    ordinal = keyed.items[: keyed.draws.n_ordinal].tolist()
+    grid = _grid(scores)
+    curves = []
     if item not in ordinal:
         raise ValueError(f"{item!r} is not among the key's ordinal items: {listing(ordinal)}.")
     own = np.array([ordinal.index(item)])
@@ -136,10 +140,13 @@ def information(
         is information / (1 + information).
     """
     keyed: KeyedFit = self._keyed
-    number, grid, draws = keyed.scale_number(scale), _grid(scores), keyed.draws
+    number = keyed.scale_number(scale)
+    grid = _grid(scores)
+    draws = keyed.draws
     own = np.flatnonzero(draws.signs[:, number])
     squares = draws.models.loadings[:, own, number] ** 2 / draws.models.uniqueness[:, own]
-    each, is_ordinal = np.ones((len(squares), len(grid), len(own))), own < draws.n_ordinal
+    each = np.ones((len(squares), len(grid), len(own)))
+    is_ordinal = own < draws.n_ordinal
     for d in range(len(squares)):
         link, means = _along(keyed, d, number, own[is_ordinal], grid)
         each[d][:, is_ordinal] = link.information(means.T)
@@ -165,17 +172,18 @@ def sum_scores(self: Named, scale: Hashable, *, level: float = 0.95) -> pd.DataF
         Indexed by sum: ``predicted``, ``lower``, ``upper`` and ``observed``.
     """
     keyed: KeyedFit = self._keyed
-    draws, signs = keyed.draws, keyed.draws.signs[:, keyed.scale_number(scale)]
-    if (own := np.flatnonzero(signs))[-1] >= draws.n_ordinal:
+    draws = keyed.draws
+    signs = keyed.draws.signs[:, keyed.scale_number(scale)]
+    own = np.flatnonzero(signs)
+    if own[-1] >= draws.n_ordinal:
         raise ValueError(f"The scale {scale!r} has a real column, so it has no sum of levels.")
     fitted = keyed.fit.table()[0]
-    levels, weights = (
-        fitted.ordinal[:, draws.chosen[own]],
-        np.ones(len(fitted)) if fitted.weights is None else fitted.weights,
-    )
+    levels = fitted.ordinal[:, draws.chosen[own]]
+    weights = np.ones(len(fitted)) if fitted.weights is None else fitted.weights
     counted = (levels >= 0).all(axis=1) & (weights > 0)
     levels, weights = levels[counted].T, weights[counted]
-    if not (size := levels.shape[1]):
+    size = levels.shape[1]
+    if not size:
         raise ValueError(f"Nobody answered all the items of {scale!r}, so there are no sum scores.")
     codes = [
         c if sign > 0 else c[0] + c[-1] - c for c, sign in ((keyed.codes[j], signs[j]) for j in own)
@@ -186,13 +194,15 @@ def sum_scores(self: Named, scale: Hashable, *, level: float = 0.95) -> pd.DataF
         values, places = np.unique(sums.round(6), return_inverse=True)
         return pd.Series(np.bincount(places, weights) / weights.sum(), values)
 
-    rng, found = np.random.default_rng(keyed.fit.posterior.seed), [shares(levels)]
+    rng = np.random.default_rng(keyed.fit.posterior.seed)
+    found = [shares(levels)]
     height = len(keyed.scales) + len(draws.links[0].style_covariance) + draws.shifts.shape[2]
     for d in range(len(draws.links)):
         found.append(
             shares(simulated_levels(draws, d, own, rng.standard_normal((height, size)), rng))
         )
     table = pd.concat(found, axis=1).fillna(0).sort_index().rename_axis("sum")
-    observed, predicted = table.iloc[:, 0], table.to_numpy().T[1:]
+    observed = table.iloc[:, 0]
+    predicted = table.to_numpy().T[1:]
     summary = pd.DataFrame(_summary(predicted, "predicted", level), table.index)
     return summary.assign(predicted=predicted.mean(axis=0), observed=observed)

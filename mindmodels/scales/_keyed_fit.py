@@ -82,7 +82,8 @@ def _places(key: pd.Series, items: pd.Index) -> tuple[np.ndarray, np.ndarray]:
 # %% ../../nbs/scales/21_keyed_fit.ipynb #793eabe4
 def keyed_fit(fit: Fit, key: Any) -> KeyedFit:
     """Check a key, and project the fit onto it."""
-    key, layout = signed_key(key, fit.study), fit.posterior.layout
+    key = signed_key(key, fit.study)
+    layout = fit.posterior.layout
     names = described(fit.study, "ordinal", "real").index
     is_used = names.isin(key.index.unique("item"))
     chosen = np.r_[: layout.n_ordinal, layout.n_items : layout.n_items + layout.n_real][is_used]
@@ -90,11 +91,13 @@ def keyed_fit(fit: Fit, key: Any) -> KeyedFit:
     signs[_places(key, names[is_used])] = key
 
     posterior = fit.posterior.thinned(int(np.clip(8e6 / len(chosen) ** 2, 200, 600)))
-    rng, alphas = np.random.default_rng(posterior.seed), []
+    rng = np.random.default_rng(posterior.seed)
+    alphas = []
     codes = [own for own, used in zip(level_codes(fit.study), is_used, strict=False) if used]
 
     def corrected() -> Iterator[Floats | Population]:
-        found = samples(posterior, table := fit.table()[0], chosen, rng)
+        table = fit.table()[0]
+        found = samples(posterior, table, chosen, rng)
         is_plain = table.groups is None and table.weights is None
         for sample in progress_bar(found, "Scales" if fit.progress else None, len(posterior.draws)):
             shares = population_shares(len(table), rng) if is_plain else design_shares(table, rng)
@@ -120,7 +123,8 @@ class KeyWarning(UserWarning):
 
 def doubts(keyed: KeyedFit) -> list[str]:
     """A sentence for each thing that speaks against the key."""
-    found, scales = [], keyed.scales.tolist()
+    found = []
+    scales = keyed.scales.tolist()
     against = keyed.key.index[central(keyed.loadings(), 0.95)[1] < 0]
     for scale in against.unique("scale"):
         items = [item for own, item in against if own == scale]

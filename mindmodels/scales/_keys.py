@@ -81,7 +81,8 @@ def _from_matrix(table: pd.DataFrame) -> list[Entry]:
     entries = []
     for scale, own in table.items():
         for item, cell in own.items():
-            if (sign := _plain_sign(cell)) not in ("", "0", "1", "+1", "-1"):
+            sign = _plain_sign(cell)
+            if sign not in ("", "0", "1", "+1", "-1"):
                 raise ValueError(
                     "A key's table needs the columns 'item' and 'scale', and may have 'sign'; or "
                     f"else a column for each scale, of 1, -1 and 0. This one has {cell!r} for "
@@ -107,7 +108,8 @@ def _check_slips(rows: pd.DataFrame, found: dict[str, Hashable]) -> None:
                 raise ValueError(f"If the key's column {name!r} holds the signs, name it 'sign'.")
     spellings: dict[str, str] = {}
     for name in rows[found["scale"]].map(_text):
-        if (first := spellings.setdefault(name.casefold().rstrip("."), name)) != name:
+        first = spellings.setdefault(name.casefold().rstrip("."), name)
+        if first != name:
             raise ValueError(
                 f"The key has both {first!r} and {name!r} as scales. Spell them alike."
             )
@@ -161,7 +163,8 @@ def _from_questionnaires(study: Study, names: Iterable[Any] | None) -> list[Entr
     own = described(study, "ordinal")["questionnaire"].dropna()
     known = own.unique().tolist()
     names = known if names is None else list(names)
-    if (unknown := [name for name in names if name not in known]) or not names:
+    unknown = [name for name in names if name not in known]
+    if unknown or not names:
         raise ValueError(
             f"The study has no questionnaire{f' {unknown[0]!r}' if unknown else 's'}"
             f"{f', only {listing(known)}' if known else ''}. "
@@ -207,10 +210,12 @@ _WHY_NOT = {
 
 
 def _located(entries: list[Entry], study: Study) -> list[Entry]:
-    names, found = {_text(name): name for name in study.columns.index}, []
+    names = {_text(name): name for name in study.columns.index}
+    found = []
     unknown: list[str] = []
     for scale, item, sign in entries:
-        if not (text := _text(item)):
+        text = _text(item)
+        if not text:
             raise ValueError(f"The key has a row of the scale {scale!r} that names no item.")
         if text not in names and text.startswith(("+", *_MINUSES)):
             text, sign = text[1:].strip(), sign if text[0] == "+" else -1
@@ -235,10 +240,13 @@ MAX_ITEMS = 1000
 
 
 def _check_lengths(key: pd.Series, study: Study) -> None:
-    items, scales = key.index.get_level_values("item"), key.index.get_level_values("scale")
-    is_own, least = ~items.duplicated(keep=False), 2 if scales.nunique() > 1 else 3
+    items = key.index.get_level_values("item")
+    scales = key.index.get_level_values("scale")
+    is_own = ~items.duplicated(keep=False)
+    least = 2 if scales.nunique() > 1 else 3
     for scale in scales.unique():
-        members, count = items[scales == scale], is_own[scales == scale].sum()
+        members = items[scales == scale]
+        count = is_own[scales == scale].sum()
         is_measure = len(members) == count == 1 and study.columns.at[members[0], "type"] == "real"
         if count < least and not (is_measure and least == 2):
             shared = count < len(members)
@@ -258,9 +266,11 @@ def signed_key(key: Any, study: Study) -> pd.Series:
     )
     if entries.empty:
         raise ValueError("The key has no items.")
-    if len(twice := entries[entries.duplicated(["scale", "item"])]):
+    twice = entries[entries.duplicated(["scale", "item"])]
+    if len(twice):
         raise ValueError("The scale {!r} lists {!r} twice.".format(*twice.iloc[0]))
-    if (count := entries["item"].nunique()) > MAX_ITEMS:
+    count = entries["item"].nunique()
+    if count > MAX_ITEMS:
         raise ValueError(f"A key takes up to {MAX_ITEMS:,} items, not {count:,}. Split it.")
     counts = study.data[entries["item"].unique()].nunique()
     if len(study.data) and len(flat := counts.index[counts < 2]):

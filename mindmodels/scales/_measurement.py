@@ -79,7 +79,8 @@ def reliability(self: Named, *, level: float = 0.95) -> pd.DataFrame:
     tails(level)
     shifts = trait_shifts(keyed.draws, whitening(keyed.fit.posterior.draws[0]))
     sizes = np.count_nonzero(keyed.draws.signs, axis=0)
-    table, rhats = pd.DataFrame(index=keyed.scales[sizes > 1]), []
+    table = pd.DataFrame(index=keyed.scales[sizes > 1])
+    rhats = []
     alphas, omegas = reliabilities(keyed.draws, shifts, keyed.codes)
     for name, draws in {"alpha": np.array(keyed.alphas or alphas), "omega": omegas}.items():
         own = keyed.table(draws[:, sizes > 1], name, level, table.index)

@@ -24,7 +24,8 @@ def _distances(matrices: Floats, models: FactorModels) -> Floats:
     """The mean squared residual, F and F_0: 3 x draws."""
     parts, size = [], matrices.shape[1]
     for own in batches(matrices):
-        S, implied = matrices[own].astype(float), models.take(own).implied()
+        S = matrices[own].astype(float)
+        implied = models.take(own).implied()
         squares = ((S - implied) ** 2).sum(axis=(1, 2)) / (size * (size + 1))
         baseline = -np.linalg.slogdet(S)[1]
         parts.append([squares, np.linalg.slogdet(implied)[1] + baseline, baseline])
@@ -33,7 +34,8 @@ def _distances(matrices: Floats, models: FactorModels) -> Floats:
 
 def degrees_of_freedom(pattern: np.ndarray) -> int:
     """The number of correlations, less that of free loadings and trait correlations."""
-    (size, n_scales), counts = pattern.shape, pattern.sum(axis=0)
+    size, n_scales = pattern.shape
+    counts = pattern.sum(axis=0)
     return int(size * (size - 1) - n_scales * (n_scales - 1)) // 2 - int(counts[counts > 1].sum())
 
 # %% ../../nbs/scales/06_misfit.ipynb #820102ea
@@ -41,7 +43,8 @@ def fit_index_draws(
     matrices: Floats, models: FactorModels, signs: np.ndarray, n_people: float
 ) -> dict[str, Floats]:
     """Draws of each index. The key must leave at least one degree of freedom."""
-    mean, size = matrices.mean(axis=0, dtype=float)[None], len(signs)
+    mean = matrices.mean(axis=0, dtype=float)[None]
+    size = len(signs)
     distances = _distances(matrices, models)
     noise = distances.mean(axis=1, keepdims=True) - _distances(mean, project(mean, signs))
     free = degrees_of_freedom(signs != 0)

@@ -34,7 +34,8 @@ def whitening(draw: Draw) -> Floats:
 
 def implied(draw: Draw, chosen: np.ndarray, white: Floats) -> tuple[Floats, Floats, Floats]:
     """These latent columns' means and SDs, and their correlations along with the covariates."""
-    weights, size = draw.side.weights[chosen], len(chosen)
+    weights = draw.side.weights[chosen]
+    size = len(chosen)
     both = np.vstack([weights, np.pad(white.T, [(0, 0), (draw.side.rank + 1, 0)])])
     covariance = both @ draw.covariance @ both.T
     covariance[np.diag_indices(size)] += draw.noise[chosen]
@@ -52,10 +53,8 @@ def hidden_bounds(draw: Draw, table: Table, styles: Floats, chosen: np.ndarray) 
     layout = table.layout
     items, measures = np.split(chosen, [np.count_nonzero(chosen < layout.n_ordinal)])
     bounds = draw.side.link.take(items).bounds(table.ordinal.T[items], styles)
-    lower, upper = (
-        table.lower.T[measures - layout.n_items],
-        table.upper.T[measures - layout.n_items],
-    )
+    lower = table.lower.T[measures - layout.n_items]
+    upper = table.upper.T[measures - layout.n_items]
     return np.hstack([bounds, [np.fmax(lower, -np.inf), np.fmin(upper, np.inf)]], dtype=Single)
 
 # %% ../../nbs/scales/02_moments.ipynb #f30daba2
@@ -79,13 +78,18 @@ def _scan(z: Singles, precision: Singles, bounds: Singles, uniforms: Singles) ->
     for first in range(0, z.shape[1], 512):
         last = min(first + 512, z.shape[1])
         own = z[:, first:last].copy()
-        a, b, mean = np.empty_like(own[0]), np.empty_like(own[0]), np.empty_like(own[0])
+        a = np.empty_like(own[0])
+        b = np.empty_like(own[0])
+        mean = np.empty_like(own[0])
         for j in range(bounds.shape[1]):
-            root, pull = np.sqrt(precision[j, j]), np.dot(precision[j], own)
-            lower, upper = bounds[0, j, first:last], bounds[1, j, first:last]
+            root = np.sqrt(precision[j, j])
+            pull = np.dot(precision[j], own)
+            lower = bounds[0, j, first:last]
+            upper = bounds[1, j, first:last]
             for i in range(len(a)):
                 mean[i] = own[j, i] - pull[i] / precision[j, j]
-                a[i], b[i] = (lower[i] - mean[i]) * root, (upper[i] - mean[i]) * root
+                a[i] = (lower[i] - mean[i]) * root
+                b[i] = (upper[i] - mean[i]) * root
             truncated_singles(a, b, uniforms[j, first:last], own[j])
             for i in range(len(a)):
                 own[j, i] = lower[i] if lower[i] == upper[i] else mean[i] + own[j, i] / root
@@ -145,12 +149,15 @@ def samples(
 ) -> Iterator[Sample]:
     """For each draw, what the answers say of these latent columns."""
     items = chosen[chosen < table.layout.n_ordinal]
-    gaps = ((given := table.ordinal.T[items]) < 0).any(axis=0)
-    white, n_scans = whitening(posterior.draws[0]), _n_scans(table, chosen)
+    given = table.ordinal.T[items]
+    gaps = (given < 0).any(axis=0)
+    white = whitening(posterior.draws[0])
+    n_scans = _n_scans(table, chosen)
     styles = iter(np.hstack(map_people(_styles, posterior, table, fitted=True, n_jobs=1)))
     z = np.vstack([np.zeros((len(chosen), len(table))), (table.design[:, 1:] @ white).T])
     extra = np.hstack([log_weights(table.weights, len(table)), *([] if hints is None else [hints])])
-    shown, extra = len(z), _beyond(extra, table.design) if extra.size else extra.T
+    shown = len(z)
+    extra = _beyond(extra, table.design) if extra.size else extra.T
     z, worth, unrelated = (
         np.vstack([z, extra]).astype(Single, order="C"),
         prior_worth(len(z)),
@@ -161,14 +168,17 @@ def samples(
         for number, draw in enumerate(draws):
             mean, sd, centre = implied(draw, chosen, white)
             centre = block_diag(centre, unrelated) if len(extra) else centre
-            bounds = hidden_bounds(draw, table, own := next(styles).astype(Single), chosen)
+            own = next(styles).astype(Single)
+            bounds = hidden_bounds(draw, table, own, chosen)
             bounds -= mean[:, None].astype(Single)
             bounds /= sd[:, None].astype(Single)
             for _ in range(n_scans * (1 if number else _WARMUP)):
                 _scan(z, precision.astype(Single), bounds, uniform_singles(bounds.shape[1:], rng))
-                squares, size = z @ z.T, len(table) + worth
+                squares = z @ z.T
+                size = len(table) + worth
                 precision = draw_wishart(size * unit_diagonal(worth * centre + squares), size, rng)
-            levels, latent = given.copy(), z[: len(items), gaps] * sd[: len(items), None]
+            levels = given.copy()
+            latent = z[: len(items), gaps] * sd[: len(items), None]
             guesses = draw.side.link.take(items).levels(
                 latent + mean[: len(items), None], own[gaps]
             )

@@ -39,7 +39,8 @@ def intraclass(self: Named, *, level: float = 0.95) -> pd.DataFrame:
         Indexed by level of groups and scale: ``share``, ``sd``, ``lower``, ``upper`` and ``rhat``.
     """
     keyed: KeyedFit = self._keyed
-    if not (levels := keyed.fit.sampling.levels):
+    levels = keyed.fit.sampling.levels
+    if not levels:
         raise ValueError(
             "This model has no groups. Fit it with groups=, such as the site or the id."
         )
@@ -92,8 +93,11 @@ def means(self: Named, by: Any = None, *, level: float = 0.95) -> pd.DataFrame:
     """
     keyed: KeyedFit = self._keyed
     tails(level)
-    (fit := keyed.fit).need_people("Means need the fitted people and")
-    table, key, index = fit.table()[0], keyed.draws, keyed.scales
+    fit = keyed.fit
+    fit.need_people("Means need the fitted people and")
+    table = fit.table()[0]
+    key = keyed.draws
+    index = keyed.scales
     groups, labels = (
         (np.zeros(len(table), int), pd.Index([0])) if by is None else _groups_of(fit, by)
     )
@@ -106,10 +110,8 @@ def means(self: Named, by: Any = None, *, level: float = 0.95) -> pd.DataFrame:
         rows = labels.to_frame(index=False).itertuples(index=False)
         names = [*("group" if name is None else name for name in labels.names), "scale"]
         index = pd.MultiIndex.from_tuples([(*row, s) for row in rows for s in index], names=names)
-    rng, hints = (
-        np.random.default_rng(fit.posterior.seed),
-        mean_hints(table, key.chosen, key.signs, groups),
-    )
+    rng = np.random.default_rng(fit.posterior.seed)
+    hints = mean_hints(table, key.chosen, key.signs, groups)
     found = samples(fit.posterior, table, key.chosen, rng, hints)
     with single_threaded_blas():
         shown = progress_bar(found, "Means" if fit.progress else None, len(fit.posterior.draws))

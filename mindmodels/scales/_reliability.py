@@ -22,9 +22,11 @@ _N_TERMS = 40
 
 def staircase(thresholds: Floats, codes: Floats) -> tuple[Floats, Floats]:
     """An answer's coefficients (from n = 0, on a new first axis) and its mean square."""
-    steps, above = np.diff(codes), ndtr(-thresholds)
+    steps = np.diff(codes)
+    above = ndtr(-thresholds)
     terms = [codes[0] + above @ steps]
-    previous, current = 0 * thresholds, np.exp(-(thresholds**2) / 2) / np.sqrt(2 * np.pi)
+    previous = 0 * thresholds
+    current = np.exp(-(thresholds**2) / 2) / np.sqrt(2 * np.pi)
     for n in range(1, _N_TERMS + 1):
         terms.append(current @ steps / np.sqrt(n))
         previous, current = current, (thresholds * current - np.sqrt(n - 1) * previous) / np.sqrt(n)
@@ -54,9 +56,11 @@ def _alpha_omega(
     terms: Floats, squares: Floats, rho: Floats, trait: Floats
 ) -> tuple[Floats, Floats]:
     """`terms` is n x draws x items x styles, and `squares` the same without its first axis."""
-    size, means = rho.shape[1], terms[0].mean(axis=2)
+    size = rho.shape[1]
+    means = terms[0].mean(axis=2)
     variances = (squares.mean(axis=2) - means**2).sum(axis=1)
-    true, power = -(means.sum(axis=1) ** 2), 1 - np.eye(size)
+    true = -(means.sum(axis=1) ** 2)
+    power = 1 - np.eye(size)
     total = true + squares.mean(axis=2).sum(axis=1)
     for n, own in enumerate(terms):
         total = total + (power @ own * own).sum(axis=1).mean(axis=1)
@@ -77,7 +81,8 @@ def reliabilities(draws: ScaleDraws, trait_shifts: Floats, codes: list[Floats]) 
     cuts = np.array([_own_cuts(link, n_cuts) for link in draws.links])
     found = np.full((2, len(sd), draws.signs.shape[1]), np.nan)
     for scale in np.flatnonzero(np.count_nonzero(draws.signs, axis=0) > 1):
-        own = np.flatnonzero(signs := draws.signs[:, scale])
+        signs = draws.signs[:, scale]
+        own = np.flatnonzero(signs)
         terms = np.zeros((_N_TERMS + 1, len(sd), len(own), cuts.shape[2]))
         squares = np.ones(terms.shape[1:])
         for place, j in enumerate(own):
@@ -99,7 +104,8 @@ def observed_alphas(
     """Each scale's alpha among people with these weights; NaN for a scale of one column."""
     answers = np.array([*map(np.take, codes, sample.levels), *sample.measures])
     answers -= (answers @ shares)[:, None]
-    parts, sizes = answers**2 @ shares @ np.abs(signs), np.count_nonzero(signs, axis=0)
+    parts = answers**2 @ shares @ np.abs(signs)
+    sizes = np.count_nonzero(signs, axis=0)
     whole = ((signs.T.astype(float) @ answers) ** 2 @ shares).clip(1e-12)
     return sizes / np.where(sizes > 1, sizes - 1, np.nan) * (1 - parts / whole)
 
@@ -111,7 +117,8 @@ def simulated_levels(
 
     `normals` makes the people: a row for each scale, then each style, then each covariate.
     """
-    link, models = draws.links[number].take(items), draws.models
+    link = draws.links[number].take(items)
+    models = draws.models
     traits, styles, covariates = np.split(
         normals, np.cumsum([draws.signs.shape[1], len(link.style_covariance)])
     )

@@ -51,32 +51,40 @@ def scale_draws(
     rng: np.random.Generator | None,  # for the step to the population; None stays with the sample
 ) -> ScaleDraws:
     """The projection of every draw onto a key."""
-    draws, size, white = posterior.draws, len(chosen), whitening(posterior.draws[0])
+    draws = posterior.draws
+    size = len(chosen)
+    white = whitening(posterior.draws[0])
     matrices = np.empty((len(draws), size, size), np.float32)
     means, units, lucks = np.zeros((3, len(draws), size))
-    shifts, given = np.empty((len(draws), size, white.shape[1])), iter(samples or ())
+    shifts = np.empty((len(draws), size, white.shape[1]))
+    given = iter(samples or ())
     for d, draw in enumerate(draws):
         mean, sd, centre = implied(draw, chosen, white)
         joint = next(given, centre)
-        if is_weighted := isinstance(joint, Population):
-            mean, joint = mean + sd * joint.mean[:size], joint.covariance
+        is_weighted = isinstance(joint, Population)
+        if is_weighted:
+            mean = mean + sd * joint.mean[:size]
+            joint = joint.covariance
         elif rng:
             luck, joint = population_moments(joint, posterior.n_people, rng)
             lucks[d] = luck[:size]
         slopes = np.linalg.solve(joint[size:, size:], joint[size:, :size]).T
         left = joint[:size, :size] - slopes @ joint[size:, :size]
-        matrices[d], shifts[d] = unit_diagonal(left), slopes / np.sqrt(left.diagonal())[:, None]
+        matrices[d] = unit_diagonal(left)
+        shifts[d] = slopes / np.sqrt(left.diagonal())[:, None]
         units[d] = sd / np.sqrt(1 + (shifts[d] ** 2).sum(axis=1))
         if is_weighted:
             units[d] = sd * np.sqrt(left.diagonal())
         elif rng and draw.between and draw.between.n_levels:
             luck, left = columns_luck(draw, chosen, unit_diagonal(left), rng)
-            matrices[d], lucks[d] = unit_diagonal(left), lucks[d] + luck
+            matrices[d] = unit_diagonal(left)
+            lucks[d] = lucks[d] + luck
             shifts[d] = whole_effects(draw, posterior.layout, 0, rng)[chosen] @ np.linalg.pinv(
                 white.T
             )
         means[d] = mean / units[d]
-    models, items = project(matrices, signs), chosen[chosen < posterior.layout.n_ordinal]
+    models = project(matrices, signs)
+    items = chosen[chosen < posterior.layout.n_ordinal]
     means += lucks * np.sqrt(1 - models.uniqueness)
     links = [
         draw.side.link.take(items).scaled(1 / own[: len(items)])

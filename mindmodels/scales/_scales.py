@@ -47,7 +47,8 @@ class Scales:
     @property
     def key(self) -> pd.DataFrame:
         """The key as it was understood, by scale and item: ``sign`` and ``wording``."""
-        key, wording = self._keyed.key, self._keyed.fit.study.columns["wording"]
+        key = self._keyed.key
+        wording = self._keyed.fit.study.columns["wording"]
         return key.to_frame().assign(wording=[wording.at[item] for _, item in key.index])
 
     @property

@@ -25,8 +25,10 @@ _FEW_GROUPS = 20
 
 def mean_hints(table: Table, chosen: np.ndarray, signs: np.ndarray, by: np.ndarray) -> Floats:
     """Rows x hints. `by` numbers each row's group from 0, and is -1 for a row in none."""
-    hints = [indicators := 1.0 * (by[:, None] == np.arange(by.max() + 1))]
-    if (logs := log_weights(table.weights, len(table))).size and by.max() < _FEW_GROUPS:
+    indicators = 1.0 * (by[:, None] == np.arange(by.max() + 1))
+    hints = [indicators]
+    logs = log_weights(table.weights, len(table))
+    if logs.size and by.max() < _FEW_GROUPS:
         hints.append(indicators * logs)
     for groups in () if table.groups is None else table.groups.T:
         rough = normal_scores(table, table)[:, chosen] @ signs
@@ -44,7 +46,8 @@ def mean_draws(
     rng: np.random.Generator,
 ) -> Floats:
     """Draws x groups x scales, on the scale of the scores."""
-    groups, means = [np.flatnonzero(by == group) for group in range(by.max() + 1)], []
+    groups = [np.flatnonzero(by == group) for group in range(by.max() + 1)]
+    means = []
 
     def correlations() -> Iterator[Floats]:
         for sample in samples:
@@ -63,11 +66,13 @@ def mean_draws(
 def share_draws(posterior: Posterior, key: ScaleDraws) -> Floats:
     """Draws x levels x scales: each level's share of the trait's variance, given the covariates."""
     weights = key.models.loadings / (key.models.uniqueness * key.units)[..., None]
-    is_alone, shares = np.count_nonzero(key.signs, axis=0) == 1, []
+    is_alone = np.count_nonzero(key.signs, axis=0) == 1
+    shares = []
     for draw, own in zip(posterior.draws, weights, strict=True):
         between = draw.between
         assert between
-        along, single = draw.side.weights[key.chosen, : draw.side.rank].T @ own, is_alone * own**2
+        along = draw.side.weights[key.chosen, : draw.side.rank].T @ own
+        single = is_alone * own**2
         parts = ((between.maps @ along) ** 2).sum(axis=1) + between.variances[
             :, key.chosen
         ] @ single

@@ -30,12 +30,14 @@ def trait_shifts(draws: ScaleDraws, white: Floats) -> Floats:
 
 def _hidden(people: People, number: int, chosen: np.ndarray, streams: RowStreams) -> Singles:
     """A draw of z: columns x people."""
-    draw, means = people.posterior.draws[number], people.means(number, chosen).astype(Single)
+    draw = people.posterior.draws[number]
+    means = people.means(number, chosen).astype(Single)
     sd = (draw.side.precision[chosen, None] ** -0.5).astype(Single)
     lower, upper = hidden_bounds(draw, people.table, people.styles[number], chosen)
     uniforms = streams.uniform(len(chosen)).T.astype(Single).clip(2**-24, 1 - 2**-23)
     standard = np.empty(means.size, Single)
-    a, b = ((lower - means) / sd).ravel(), ((upper - means) / sd).ravel()
+    a = ((lower - means) / sd).ravel()
+    b = ((upper - means) / sd).ravel()
     truncated_singles(a, b, uniforms.ravel(), standard)
     return np.where(lower == upper, lower, means + sd * standard.reshape(means.shape))
 
@@ -52,15 +54,18 @@ class Scorer:
 
     @classmethod
     def of(cls, posterior: Posterior, draws: ScaleDraws, adjusted: bool) -> "Scorer":
-        (B, V), white = draws.models.regression(), whitening(posterior.draws[0])
+        B, V = draws.models.regression()
+        white = whitening(posterior.draws[0])
         slopes = (0 if adjusted else trait_shifts(draws, white)) - B @ draws.shifts
-        intercepts, (values, vectors) = -(B @ draws.means[..., None])[..., 0], np.linalg.eigh(V)
+        intercepts = -(B @ draws.means[..., None])[..., 0]
+        values, vectors = np.linalg.eigh(V)
         roots = (vectors * np.sqrt(values.clip(0))[:, None]) @ vectors.mT
         return cls(draws.chosen, B / draws.units[:, None], intercepts, slopes @ white.T, roots)
 
     def __call__(self, people: People, numbers: np.ndarray) -> tuple[Floats, Floats]:
         """The traits' means given z, and draws of them: each these draws x scales x people."""
-        streams, covariates = RowStreams(~people.keys), people.table.design[:, 1:].T
+        streams = RowStreams(~people.keys)
+        covariates = people.table.design[:, 1:].T
         means, drawn = np.empty((2, len(numbers), self.weights.shape[1], len(people.table)))
         for mean, values, d in zip(means, drawn, numbers, strict=True):
             mean[:] = self.weights[d] @ _hidden(people, d, self.chosen, streams)

@@ -47,7 +47,8 @@ def written_whole(path: StrPath) -> Iterator[IO[bytes]]:
         os.replace(draft, target)
     except OSError as error:
         if error.errno:  # the draft's name, or none, would mean nothing to the user
-            error.filename, error.filename2 = str(path), None
+            error.filename = str(path)
+            error.filename2 = None
         raise
     finally:
         draft.unlink(missing_ok=True)
@@ -79,7 +80,8 @@ def write(value: Any, path: StrPath) -> None:
 
 
 def _bytes_of(archive: zipfile.ZipFile, name: str) -> np.ndarray:
-    buffer, step = np.empty(archive.getinfo(name).file_size, np.uint8), 2**22
+    buffer = np.empty(archive.getinfo(name).file_size, np.uint8)
+    step = 2**22
     with archive.open(name) as member:
         for start in range(0, len(buffer), step):
             buffer[start : start + step] = np.frombuffer(member.read(step), np.uint8)
@@ -87,12 +89,14 @@ def _bytes_of(archive: zipfile.ZipFile, name: str) -> np.ndarray:
 
 
 def _contents(file: IO[bytes]) -> Any:
-    if not (start := file.read(2)).startswith(b"PK") and start:
+    start = file.read(2)
+    if not start.startswith(b"PK") and start:
         raise ValueError("it is not a saved model")
     with zipfile.ZipFile(file) as archive:
         if "format.json" not in archive.namelist():
             raise ValueError("it is not a saved model")
-        if (number := json.loads(archive.read("format.json"))["format"]) > FORMAT:
+        number = json.loads(archive.read("format.json"))["format"]
+        if number > FORMAT:
             raise ValueError(
                 f"it has format {number}, which is newer than this version's, {FORMAT}. "
                 "Upgrade mindmodels"
@@ -115,7 +119,8 @@ def read(path: StrPath) -> Any:
 # %% ../../nbs/storage/03_files.ipynb #9d462ba4
 def without_code(model: Any) -> tuple[Any, list[str]]:
     """A shallow copy with `NotStored` for the options that are code, and their names."""
-    model, left_out = copy.copy(model), []
+    model = copy.copy(model)
+    left_out = []
     for name, value in model.get_params(deep=False).items():
         try:
             Packer().pack(value)
@@ -171,6 +176,7 @@ def load(path: StrPath) -> Any:
     -------
     JointModel, FocusedTopicModel, MultilabelClassifier, ProjectionRegressor or SparseCCA
     """
-    if not isinstance(model := read(path), Storable):
+    model = read(path)
+    if not isinstance(model, Storable):
         raise ValueError(f"Cannot load {path}: it holds no model.")
     return model

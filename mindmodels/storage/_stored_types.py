@@ -89,7 +89,8 @@ def stored_name(kind: type) -> str | None:
 @cache
 def stored_class(name: str) -> Any:
     """The class that a file means by this name."""
-    if not (place := STORED_TYPES.get(name) or RETIRED_TYPES.get(name)):
+    place = STORED_TYPES.get(name) or RETIRED_TYPES.get(name)
+    if not place:
         raise ValueError(f"it names the unknown type {name!r:.60}")
     module, _, kind = place.rpartition(".")
     return getattr(import_module(f"mindmodels.{module}"), kind)
@@ -113,9 +114,11 @@ def build(name: str, attributes: dict[str, Any]) -> Any:
     if name in RETIRED_TYPES:
         return kind(**attributes)
     thing = kind() if hasattr(kind, "get_params") else object.__new__(kind)
-    if is_dataclass(kind) and attributes.keys() != (defaults := _defaults(name)).keys():
+    if is_dataclass(kind) and attributes.keys() != _defaults(name).keys():
+        defaults = _defaults(name)
         attributes = defaults | attributes
-        if odd := [k for k, value in attributes.items() if value is MISSING or k not in defaults]:
+        odd = [k for k, value in attributes.items() if value is MISSING or k not in defaults]
+        if odd:
             raise ValueError(f"its {name} differs from this version's in {', '.join(odd)}")
     vars(thing).update(attributes)
     return thing

@@ -28,7 +28,8 @@ def _held(values: pd.Series | pd.Index) -> Any:
 
 
 def _frame_parts(frame: pd.DataFrame) -> list[Any]:
-    alike, others = defaultdict(list), {}
+    alike = defaultdict(list)
+    others = {}
     for place, dtype in enumerate(frame.dtypes):
         if isinstance(dtype, np.dtype) and dtype.kind in "biuf":
             alike[dtype].append(place)
@@ -83,7 +84,8 @@ def _seed(entropy: Any, key: Any, size: int, spawned: int) -> np.random.SeedSequ
 
 
 def _sparse_parts(matrix: Any) -> list[Any]:
-    entries, layout = matrix.tocoo(), matrix.format if matrix.format in _SPARSE else "csr"
+    entries = matrix.tocoo()
+    layout = matrix.format if matrix.format in _SPARSE else "csr"
     return [layout, matrix.shape, entries.data, entries.coords]
 
 
@@ -203,7 +205,8 @@ class Packer:
             return [self.pack(item) for item in value]
         if isinstance(value, np.ndarray) and _PLAIN_DTYPE.fullmatch(value.dtype.str):
             return {"array": self._place(value)}
-        if name := stored_name(kind):
+        name = stored_name(kind)
+        if name:
             attributes = attributes_of(value).items()
             return {"object": [name, {key: self.pack(item) for key, item in attributes}]}
         for name, (types, apart, _) in KINDS.items():

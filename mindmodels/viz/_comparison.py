@@ -21,7 +21,8 @@ _BASELINES = {"baseline": ":", "covariates": "--"}
 
 def _rows(table: pd.DataFrame, metric: str, target: Hashable, gain: bool) -> pd.DataFrame:
     """One metric of one target, with what is to be drawn in `mean` and `se`."""
-    if lacking := {"model", "fraction", "target", "metric", "mean", "se"} - set(table):
+    lacking = {"model", "fraction", "target", "metric", "mean", "se"} - set(table)
+    if lacking:
         raise ValueError(f"This is not a summary from compare: it lacks {sorted(lacking)}.")
     for column, wanted in [("metric", metric), ("target", target)]:
         known = table[column].unique().tolist()

@@ -103,7 +103,8 @@ def plot_graph(
     ax = ax or plt.subplots(figsize=(6, 4.5), layout="constrained")[1]
 
     signed = np.triu(nx.to_numpy_array(graph, weight="partial_correlation"), 1)
-    ends, values = np.argwhere(signed), signed[signed != 0]
+    ends = np.argwhere(signed)
+    values = signed[signed != 0]
     lines = LineCollection(
         list(points[ends]),
         colors=np.where(values > 0, "tab:blue", "tab:red").tolist(),

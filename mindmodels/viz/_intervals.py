@@ -77,19 +77,20 @@ def plot_intervals(
     Axes
     """
     table = _one_block(table)
-    size, (value, lower, upper) = len(table), table[[table.columns[0], "lower", "upper"]].T.values
+    size = len(table)
+    value, lower, upper = table[[table.columns[0], "lower", "upper"]].T.values
     order = np.argsort(-value, kind="stable") if sort else np.arange(size)
-    places, named = (
-        np.argsort(order),
-        size <= _MOST_NAMED if labels is None else labels is not False,
-    )
+    places = np.argsort(order)
+    named = size <= _MOST_NAMED if labels is None else labels is not False
     height = min(1 + size * (0.2 if size <= 40 else 0.11), 40) if named else 4.5
     ax = ax or plt.subplots(figsize=(6.5, height), layout="constrained")[1]
     groups = pd.Series([""] * size) if color is None else _for_rows(color, table.index, "color")
     codes, kinds = pd.factorize(groups.where(groups.notna(), "unknown"))
-    shades, points = sns.color_palette("colorblind" if len(kinds) <= 10 else "husl", len(kinds)), []
+    shades = sns.color_palette("colorblind" if len(kinds) <= 10 else "husl", len(kinds))
+    points = []
     for code, kind in enumerate(kinds):
-        own, shade = codes == code, (palette or {}).get(kind, shades[code])
+        own = codes == code
+        shade = (palette or {}).get(kind, shades[code])
         ax.hlines(
             places[own], lower[own], upper[own], [shade], lw=1, alpha=min(1, 300 / size + 0.1)
         )

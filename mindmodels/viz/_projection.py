@@ -33,7 +33,8 @@ def plot_selection_path(model: ProjectionRegressor, *, ax: Axes | None = None) -
     """
     check_is_fitted(model, "coef_")
     ax = ax or plt.subplots(figsize=(5, 3), layout="constrained")[1]
-    if (results := model.cv_results_) is not None:
+    results = model.cv_results_
+    if results is not None:
         ax.errorbar(results.index, results["r2"], results["se"], fmt="o-")
         ax.set_xscale("symlog", base=2, linthresh=1, linscale=0.5)
         ax.set_xticks(results.index, results.index.astype(str))

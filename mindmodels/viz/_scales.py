@@ -49,7 +49,8 @@ def plot_loadings(scales: Scales, *, level: float = 0.95, ax: Axes | None = None
     items = _keyed_names(table.index.get_level_values("item"), scales.key["sign"])
     names = [f"{scale}: {item}" for scale, item in zip(groups, items, strict=True)]
     ax = plot_intervals(table.set_axis(names), color=groups, sort=False, ax=ax)
-    if legend := ax.get_legend():
+    legend = ax.get_legend()
+    if legend:
         legend.remove()
     ax.set_xlim(min(0, table["lower"].min() - 0.03), max(1.02, table["upper"].max()))
     return ax
@@ -85,7 +86,8 @@ def plot_item_curves(
     -------
     Axes
     """
-    table, ax = _checked(scales).item_curves(item, level=level), _new(ax, item)
+    table = _checked(scales).item_curves(item, level=level)
+    ax = _new(ax, item)
     answers = table.index.unique("answer")
     shades = plt.get_cmap("viridis")(np.linspace(0, 0.9, len(answers)))
     lines = [_band(ax, table.xs(a), color=shade) for a, shade in zip(answers, shades, strict=True)]
@@ -120,7 +122,8 @@ def plot_information(
     Axes
     """
     table = _checked(scales).information(scale, level=level)
-    _band(ax := _new(ax, scale), table)
+    ax = _new(ax, scale)
+    _band(ax, table)
     ax.set(xlabel="trait, in standard deviations", ylabel="information", ylim=(0, None))
     return ax
 
@@ -137,17 +140,14 @@ def plot_residuals(scales: Scales, *, ax: Axes | None = None) -> Axes:
     -------
     Axes
     """
-    found, key = (
-        _checked(scales).residuals()["residual"],
-        scales.key.reset_index().drop_duplicates("item"),
-    )
-    items, signs = pd.Index(key["item"]), key["sign"].to_numpy()
+    found = _checked(scales).residuals()["residual"]
+    key = scales.key.reset_index().drop_duplicates("item")
+    items = pd.Index(key["item"])
+    signs = key["sign"].to_numpy()
     half = np.zeros((len(items), len(items)))
     half[*(items.get_indexer(found.index.get_level_values(end)) for end in (0, 1))] = found
-    ax, most = (
-        ax or plt.subplots(figsize=(6, 5), layout="constrained")[1],
-        max(0.2, found.abs().max()),
-    )
+    ax = ax or plt.subplots(figsize=(6, 5), layout="constrained")[1]
+    most = max(0.2, found.abs().max())
     image = ax.imshow(
         (half + half.T) * np.outer(signs, signs), cmap="RdBu_r", vmin=-most, vmax=most
     )
@@ -180,7 +180,8 @@ def plot_sum_scores(
     -------
     Axes
     """
-    table, ax = _checked(scales).sum_scores(scale, level=level), _new(ax, scale)
+    table = _checked(scales).sum_scores(scale, level=level)
+    ax = _new(ax, scale)
     width = 0.85 * np.diff(table.index).min(initial=1)
     ax.bar(table.index, table["observed"], width, color="0.8", label="observed", zorder=0)
     _band(ax, table, label="predicted")

@@ -51,7 +51,8 @@ def plot_feature_map(
     groups, names = labels.factorize(sort=True)
     if names.empty:
         raise ValueError(f"by labels none of the {axis}.")
-    values, groups = features.to_numpy()[groups >= 0], groups[groups >= 0]
+    values = features.to_numpy()[groups >= 0]
+    groups = groups[groups >= 0]
     leading = np.linalg.svd(values - values.mean(axis=0), full_matrices=False)[0][:, 0]
     ax = ax or plt.subplots(figsize=(5, 3.5), layout="constrained")[1]
     colors: Any = {"cmap": "Greys", "vmin": 0, "vmax": 1.2}

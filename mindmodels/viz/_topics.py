@@ -36,11 +36,13 @@ def plot_topic_words(
     Axes
     """
     table = model if isinstance(model, pd.DataFrame) else model.topics(n_words=n_words)
-    if missing := sorted({"topic", "word", "probability"} - set(table.columns)):
+    missing = sorted({"topic", "word", "probability"} - set(table.columns))
+    if missing:
         raise ValueError(f"The table of topics lacks the columns {missing}.")
     rows = dict(iter(table.groupby("topic", sort=False, observed=True)))
     names = list(rows) if topics is None else [topics] if isinstance(topics, str) else list(topics)
-    if unknown := [name for name in names if name not in rows]:
+    unknown = [name for name in names if name not in rows]
+    if unknown:
         raise ValueError(f"There are no words for the topics {unknown}.")
     if not names or n_words < 1:
         raise ValueError("There is nothing to draw: give at least one topic and one word.")

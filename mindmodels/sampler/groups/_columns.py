@@ -28,11 +28,15 @@ from ._trees import draw_tree, total_shifts
 # %% ../../../nbs/sampler/groups/03_columns.ipynb #a3ede4f1
 def _evidence(sweep: Sweep, side: ColumnSide) -> tuple[Singles, Singles]:
     """Draw the hidden variables into `sweep.latent`. Returns their precisions and linear terms."""
-    state, views, (groups, nesting) = sweep.state, pattern_views(side, sweep.data), sweep.grouped
+    state = sweep.state
+    views = pattern_views(side, sweep.data)
+    groups, nesting = sweep.grouped
 
     def draw(block: Block, streams: RowStreams) -> tuple[Singles, Singles]:
-        means = cell_means(block, view := views[block.pattern], state.people)
-        shifted, cells = means.copy("K"), (block.rows, view.categorical)
+        view = views[block.pattern]
+        means = cell_means(block, view, state.people)
+        shifted = means.copy("K")
+        cells = (block.rows, view.categorical)
         groups.add_to(shifted.T, view.latent, block.groups)
         given = shifted, state.styles[block.rows], state.winners[cells]
         latent, state.winners[cells] = draw_latent(block, view, *given, streams)
@@ -40,7 +44,8 @@ def _evidence(sweep: Sweep, side: ColumnSide) -> tuple[Singles, Singles]:
 
     linear = np.zeros(nesting.seen.shape, Single)
     for block, (latent, residuals) in sweep.over_blocks(draw):
-        sweep.latent[block.rows.start], kept = latent, views[block.pattern].latent
+        sweep.latent[block.rows.start] = latent
+        kept = views[block.pattern].latent
         whole = slice(None) if len(kept) == len(linear) else kept
         linear[whole] = sum_by_group(residuals.T, block.groups[-1], linear[whole])
     alpha = side.precision.astype(Single)[:, None]
@@ -56,7 +61,8 @@ def trade_with_effects(
     rng: np.random.Generator,
 ) -> None:
     """Changes `standard` (columns x groups) and `effects` (columns x design) in place."""
-    pull, design = (precision * spreads)[:, None], level.design.astype(Single)
+    pull = (precision * spreads)[:, None]
+    design = level.design.astype(Single)
     gains = np.vecdot(level.design.T, level.design.T) + pull * spreads[:, None]
     d = (pull * (effects @ level.steady) - standard @ design) / gains
     d += rng.standard_normal(d.shape) / np.sqrt(gains)
@@ -81,13 +87,15 @@ def trade_with_scores(
 # %% ../../../nbs/sampler/groups/03_columns.ipynb #e602ccea
 def update_group_columns(sweep: Sweep) -> None:
     """Redraw the groups' shifts of the columns. Leaves the hidden variables, less those shifts."""
-    state, data, rng, side = sweep.state, sweep.data, sweep.rng, column_side(sweep.state)
+    state = sweep.state
+    data = sweep.data
+    rng = sweep.rng
+    side = column_side(sweep.state)
     groups, nesting = sweep.grouped
-    levels, effects = nesting.levels, side.weights[:, side.rank :]
-    spreads, scales = (
-        [own.spreads for own in groups.levels],
-        [own.spread_scale for own in groups.levels],
-    )
+    levels = nesting.levels
+    effects = side.weights[:, side.rank :]
+    spreads = [own.spreads for own in groups.levels]
+    scales = [own.spread_scale for own in groups.levels]
     found = draw_tree(levels, *_evidence(sweep, side), spreads, scales, rng)
     for level, shifts, standard, tau in zip(levels, groups.levels, found, spreads, strict=True):
         shifts.spreads, rate = tau, SPREAD_RATE + tau @ tau / 2

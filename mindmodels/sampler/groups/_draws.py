@@ -45,7 +45,8 @@ def _pairs(levels: list[Level]) -> Floats:
 # %% ../../../nbs/sampler/groups/07_draws.ipynb #c0d8e41f
 def _group_rows(state: State, levels: list[Level], maps: Floats) -> Floats:
     assert state.groups
-    rows, scores = list[Floats](), np.zeros((len(levels[0]), maps.shape[2]))
+    rows = list[Floats]()
+    scores = np.zeros((len(levels[0]), maps.shape[2]))
     for shifts, own in zip(state.groups.levels, maps, strict=True):
         scores = scores[levels[len(rows) - 1].members] if rows else scores
         scores = scores + shifts.factors @ own
@@ -57,8 +58,12 @@ def folded(
     state: State, data: Blocks, side: ColumnSide
 ) -> tuple[ColumnSide, Floats, Between, Floats | None]:
     """The column side and the scores in that form, how they divide, and a row for each group."""
-    rank, weights, scores = side.rank, side.weights.copy(), state.people.values @ side.directions
-    levels, own, link = state.groups.levels if state.groups else [], scores, side.link
+    rank = side.rank
+    weights = side.weights.copy()
+    scores = state.people.values @ side.directions
+    levels = state.groups.levels if state.groups else []
+    own = scores
+    link = side.link
     maps = np.array([shifts.maps @ side.directions for shifts in levels] or np.zeros((0, 0, rank)))
     if state.groups and data.nesting:
         slopes = state.groups.slopes @ side.directions
@@ -76,7 +81,8 @@ def folded(
         maps = np.pad(maps, [(0, 0), (0, 0), (0, 1)])
     variances = np.reshape([shifts.spreads**2 for shifts in levels], (len(levels), len(weights)))
     pairs = _pairs(data.nesting.levels) if data.nesting else np.zeros(0)
-    mean, shares = own.mean(axis=0), ratios / (1 + ratios.sum())
+    mean = own.mean(axis=0)
+    shares = ratios / (1 + ratios.sum())
     within = own.T @ own / len(own) - np.outer(mean, mean)
     rows = _group_rows(state, data.nesting.levels, maps) if data.nesting else None
     return side, scores, Between(maps, variances, shares, pairs, within, data.has_weights), rows

@@ -32,7 +32,9 @@ def add_shifts(
 ) -> None:
     """Add to `cells` (these columns x rows) the shifts of the rows' groups, or take them away."""
     for j in range(len(columns)):
-        own, row, factor = shifts[columns[j]], cells[j], Single(sign)
+        own = shifts[columns[j]]
+        row = cells[j]
+        factor = Single(sign)
         for i in range(len(groups)):
             row[i] += factor * own[np.uint64(groups[i])]
 
@@ -68,14 +70,18 @@ def _steady(design: Floats, of_rows: np.ndarray) -> tuple[Floats, Floats]:
 
 def nested_levels(groups: np.ndarray, patterns: np.ndarray, design: Floats) -> list[Level]:
     """The outermost first. `groups` is rows x levels, and rows are of the kinds `patterns`."""
-    levels, kinds, inside = list[Level](), patterns, np.arange(len(groups))
+    levels = list[Level]()
+    kinds = patterns
+    inside = np.arange(len(groups))
     for labels in groups.T[::-1]:
         numbers, of_rows = np.unique(labels, return_inverse=True)
-        members, counts = np.empty(len(kinds), int), np.zeros((len(numbers), kinds.max() + 1))
+        members = np.empty(len(kinds), int)
+        counts = np.zeros((len(numbers), kinds.max() + 1))
         members[inside] = of_rows
         np.add.at(counts, (members, kinds), 1)
         counts, kinds = np.unique(counts, axis=0, return_inverse=True)
-        places = np.argsort(order := np.argsort(kinds, kind="stable"))
+        order = np.argsort(kinds, kind="stable")
+        places = np.argsort(order)
         inside, kinds, starts = places[of_rows], kinds[order], np.r_[0, np.bincount(kinds).cumsum()]
         level = Level(
             places[members], inside, numbers[order], starts, counts, *_steady(design, inside)
@@ -153,22 +159,20 @@ def draw_groups(
     rng: np.random.Generator,
 ) -> Groups:
     """A draw from the prior."""
-    (m, K, n_columns), found = shape, list[Shifts]()
+    m, K, n_columns = shape
+    found = list[Shifts]()
     for outer, level in zip([None, *levels], levels, strict=False):
-        scale, ratio = np.sqrt(SPREAD_RATE / rng.gamma(SPREAD_SHAPE)), abs(rng.normal())
-        map_scales, spreads = (
-            np.abs(rng.normal(0, unit / m**0.5, m)),
-            np.abs(rng.normal(0, scale, n_columns)),
-        )
+        scale = np.sqrt(SPREAD_RATE / rng.gamma(SPREAD_SHAPE))
+        ratio = abs(rng.normal())
+        map_scales = np.abs(rng.normal(0, unit / m**0.5, m))
+        spreads = np.abs(rng.normal(0, scale, n_columns))
         columns = (spreads[:, None] * rng.standard_normal((n_columns, len(level)))).astype(Single)
         styles = rng.normal(0, ratio, (len(style_covariance), len(level)))
         styles = np.linalg.cholesky(style_covariance) @ styles
         if outer is not None:
             columns += found[-1].columns[:, outer.members]
             styles += found[-1].styles[:, outer.members]
-        factors, maps = (
-            rng.standard_normal((len(level), m)),
-            rng.normal(0, map_scales[:, None], (m, K)),
-        )
+        factors = rng.standard_normal((len(level), m))
+        maps = rng.normal(0, map_scales[:, None], (m, K))
         found.append(Shifts(factors, maps, map_scales, columns, spreads, scale, styles, ratio))
     return Groups(found, rng.normal(0, SLOPE_SD * unit, (len(levels[0].steady), K)), unit)

@@ -30,18 +30,19 @@ def _draw_slopes(
     sweep: Sweep, span: Floats, loadings: Floats, maps: list[Floats], slopes: Floats
 ) -> tuple[Floats, Floats]:
     """Redraw `slopes` in place. Returns H for each pattern, and each innermost group's h."""
-    state, data, side = sweep.state, sweep.data, column_side(sweep.state)
+    state = sweep.state
+    data = sweep.data
+    side = column_side(sweep.state)
     groups, nesting = sweep.grouped
     own = state.settings.softness**2 * np.eye(span.shape[1])
-    H, linear = (
-        np.zeros((len(nesting.patterns), *own.shape)),
-        np.zeros((len(nesting.levels[-1]), len(own))),
-    )
+    H = np.zeros((len(nesting.patterns), *own.shape))
+    linear = np.zeros((len(nesting.levels[-1]), len(own)))
     cross = np.zeros(slopes.shape)
     for place, pattern in enumerate(nesting.patterns):
         kept = data.masks[pattern, data.layout.owners]
         to_linear, H[place] = shift_evidence(loadings[kept], side.precision[kept], own)
-        from_design, designs = side.weights[kept, side.rank :].T @ to_linear, nesting.designs[place]
+        from_design = side.weights[kept, side.rank :].T @ to_linear
+        designs = nesting.designs[place]
         for block in (block for block in data.blocks if block.pattern == pattern):
             h = to_linear.T.astype(Single) @ sweep.latent[block.rows.start].T
             if not state.settings.gaussian_people:
@@ -83,7 +84,9 @@ def _shear(gram: Floats, M: Floats, scales: Floats, normals: Floats) -> Floats:
 
 def reshape_factors(shifts: Shifts, M: Floats, unit: float, rng: np.random.Generator) -> None:
     """Shear and stretch, and redraw the rows' scales. In place."""
-    gram, old, prior = shifts.factors.T @ shifts.factors, shifts.map_scales, unit / len(M) ** 0.5
+    gram = shifts.factors.T @ shifts.factors
+    old = shifts.map_scales
+    prior = unit / len(M) ** 0.5
     turn = _shear(gram, M, old, rng.standard_normal(gram.shape))
     new = draw_spread(old, old**2 * gram.diagonal(), len(shifts.factors), prior, rng)
     shifts.factors = shifts.factors @ (turn * old / new)
@@ -121,11 +124,14 @@ def _whole(seen: Floats, span: Floats, scales: Floats | float, rng: np.random.Ge
 
 def update_group_scores(sweep: Sweep) -> None:
     """Redraw all that shifts the features, given the hidden variables that the step before left."""
-    side, rng = column_side(sweep.state), sweep.rng
+    side = column_side(sweep.state)
+    rng = sweep.rng
     groups, nesting = sweep.grouped
     span, triangle = np.linalg.qr(side.directions)
-    loadings, sd = side.weights[:, : side.rank] @ triangle.T, SLOPE_SD * groups.unit
-    maps, slopes = [own.maps @ span for own in groups.levels], groups.slopes @ span
+    loadings = side.weights[:, : side.rank] @ triangle.T
+    sd = SLOPE_SD * groups.unit
+    maps = [own.maps @ span for own in groups.levels]
+    slopes = groups.slopes @ span
     evidence = _draw_slopes(sweep, span, loadings, maps, slopes)
     scales = [own.map_scales for own in groups.levels]
     found = draw_vector_tree(nesting.levels, *evidence, maps, scales, rng)
@@ -144,7 +150,8 @@ def _follow_rank(sweep: Sweep, outcome: None) -> None:
         if len(shifts.maps) > rank:
             span = np.linalg.qr(column_side(sweep.state).directions)[0]
             turn, sizes, _ = np.linalg.svd(shifts.maps @ span, full_matrices=False)
-            shifts.factors, shifts.maps = shifts.factors @ turn, turn.T @ shifts.maps
+            shifts.factors = shifts.factors @ turn
+            shifts.maps = turn.T @ shifts.maps
             shifts.map_scales = sizes / np.sqrt(rank)
 
 

@@ -19,7 +19,10 @@ from ._nesting import Nesting, draw_groups, nested_levels
 # %% ../../../nbs/sampler/groups/06_start.ipynb #c5c78927
 def log_weights(weights: Floats | None, n_rows: int) -> Floats:
     """Standardised, as one column; or no column, if the weights tell nobody apart."""
-    if weights is None or np.ptp(logs := np.log(weights.clip(weights[weights > 0].min()))) < 1e-9:
+    if weights is None:
+        return np.zeros((n_rows, 0))
+    logs = np.log(weights.clip(weights[weights > 0].min()))
+    if np.ptp(logs) < 1e-9:
         return np.zeros((n_rows, 0))
     return ((logs - logs.mean()) / logs.std())[:, None]
 
@@ -29,9 +32,12 @@ def _nesting(groups: np.ndarray, data: Blocks) -> Nesting:
     patterns, kinds = np.unique(
         np.repeat([b.pattern for b in data.blocks], sizes), return_inverse=True
     )
-    levels, designs, grams = nested_levels(groups, kinds, data.design), [], []
+    levels = nested_levels(groups, kinds, data.design)
+    designs = []
+    grams = []
     for kind in range(len(patterns)):
-        own = data.design[rows := kinds == kind]
+        rows = kinds == kind
+        own = data.design[rows]
         sums = [np.zeros((own.shape[1], len(level))) for level in levels]
         for level, totals in zip(levels, sums, strict=True):
             np.add.at(totals.T, level.of_rows[rows], own)
@@ -44,7 +50,8 @@ def _nesting(groups: np.ndarray, data: Blocks) -> Nesting:
 
 def fitted_blocks(table: Table, masks: np.ndarray, block_cells: int = 400_000) -> Blocks:
     """`into_blocks`, with the table's weights and groups."""
-    if (extra := log_weights(table.weights, len(table))).size:
+    extra = log_weights(table.weights, len(table))
+    if extra.size:
         table = replace(table, design=np.hstack([table.design, extra]))
     data = replace(into_blocks(table, masks, block_cells), has_weights=extra.size > 0)
     if table.groups is None:
@@ -59,7 +66,8 @@ def add_groups(state: State, data: Blocks, rng: np.random.Generator, size: float
     """If the data have groups, draw them from the prior, with their shifts times `size`."""
     if data.nesting is None:
         return
-    settings, side = state.settings, column_side(state)
+    settings = state.settings
+    side = column_side(state)
     unit = settings.softness if settings.gaussian_people else settings.feature_sd
     shape = min(side.directions.shape), settings.n_features, len(side.precision)
     groups = draw_groups(data.nesting.levels, shape, unit, state.link.style_covariance, rng)
@@ -77,7 +85,8 @@ def add_groups(state: State, data: Blocks, rng: np.random.Generator, size: float
 def group_answers(state: State, data: Blocks, rng: np.random.Generator) -> tuple[Floats, Table]:
     """Hidden variables from a state with groups, and their table, in the sampler's order."""
     assert state.groups and data.nesting
-    side, layout = column_side(state), data.layout
+    side = column_side(state)
+    layout = data.layout
     means = side.scores(state.people.values, data.design) @ side.weights.T
     means += state.groups.levels[-1].columns.T[data.nesting.levels[-1].of_rows]
     latent = rng.normal(means, side.precision**-0.5)
@@ -93,7 +102,8 @@ def toy_groups(
     """The toy model with these groups, and perhaps this typical spread."""
     state, table = toy_model(rng, len(groups))
     masks = common_patterns(table)
-    add_groups(state, data := fitted_blocks(replace(table, groups=groups), masks), rng, size=1)
+    data = fitted_blocks(replace(table, groups=groups), masks)
+    add_groups(state, data, rng, size=1)
     assert state.groups
     if spread:
         state.groups.rescale(np.full(10, spread / state.groups.levels[-1].spreads.mean()))

@@ -18,14 +18,16 @@ def update_group_styles(sweep: Sweep) -> None:
     """Redraw what the groups share of their styles, and the styles' covariance."""
     state, rng = sweep.state, sweep.rng
     groups, nesting = sweep.grouped
-    levels, root = nesting.levels, np.linalg.cholesky(state.link.style_covariance)
+    levels = nesting.levels
+    root = np.linalg.cholesky(state.link.style_covariance)
     linear = (np.linalg.inv(root) @ levels[-1].sums(state.styles.T)).astype(Single)
     sizes = np.tile(np.bincount(levels[-1].members).astype(Single), (len(root), 1))
     ratios = [np.array([shifts.style_ratio]) for shifts in groups.levels]
     found = draw_tree(levels, sizes, linear, ratios, [1.0] * len(levels), rng)
     totals = total_shifts(levels, found, ratios)
     for shifts, own, ratio in zip(groups.levels, totals, ratios, strict=True):
-        shifts.styles, shifts.style_ratio = root @ own, ratio.item()
+        shifts.styles = root @ own
+        shifts.style_ratio = ratio.item()
     left = state.styles.T - groups.levels[-1].styles.take(levels[-1].members, axis=1)
     state.link = draw_style_covariance(
         state.link, np.hstack([left, root @ np.hstack(found)]).T, rng

@@ -133,10 +133,12 @@ def draw_map(
     normals: Floats,
 ) -> None:
     """One Gibbs step for each row of M."""
-    (m, size), flat = M.shape, H.reshape(len(H), -1)
+    m, size = M.shape
+    flat = H.reshape(len(H), -1)
     for c in range(m):
         M[c] = 0
-        own, precision = grams[:, c].copy(), (grams[:, c, c].copy() @ flat).reshape(size, size)
+        own = grams[:, c].copy()
+        precision = (grams[:, c, c].copy() @ flat).reshape(size, size)
         pull = linear[c] - (own @ M).ravel() @ H.reshape(-1, size)
         root = np.linalg.cholesky(np.eye(size) + scales[c] ** 2 * precision)
         for i in range(size):
@@ -161,19 +163,24 @@ def draw_vector_tree(
         level, M = levels[number], maps[number]
         H = (level.counts @ H.reshape(len(H), -1)).reshape(-1, *H.shape[1:])
         root = np.linalg.inv(np.linalg.cholesky(np.eye(len(M)) + M @ H @ M.T))  # S = root' root
-        white = by_kind(level, linear, (gain := root @ M).mT)
+        gain = root @ M
+        white = by_kind(level, linear, gain.mT)
         evidence.append((H, linear, white, gain, root))
         if number:
-            linear = levels[number - 1].sums((linear - by_kind(level, white, seen := gain @ H)).T).T
+            seen = gain @ H
+            linear = levels[number - 1].sums((linear - by_kind(level, white, seen)).T).T
             H = H - seen.mT @ seen
-    found, around = [], np.zeros(0)
+    found = []
+    around = np.zeros(0)
     for number, (H, linear, white, gain, root) in enumerate(reversed(evidence)):
         level, M = levels[number], maps[number]
         if number:
             around = around.take(levels[number - 1].members, axis=0)
-            white = by_kind(level, linear := linear - by_kind(level, around, H), gain.mT)
+            linear = linear - by_kind(level, around, H)
+            white = by_kind(level, linear, gain.mT)
         normals = _normals(rng.bit_generator.random_raw(1), white.size).reshape(white.shape)
-        found.append(factors := by_kind(level, white + normals, root))
+        factors = by_kind(level, white + normals, root)
+        found.append(factors)
         if scales:
             given = _grams(factors, level.starts), H, factors.T @ linear, scales[number]
             draw_map(M, *given, rng.standard_normal(M.shape))
