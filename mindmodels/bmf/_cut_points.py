@@ -7,7 +7,6 @@ __all__ = ['MOST_MOVED', 'LOG_WIDTH_MEAN', 'item_terms', 'moved_levels', 'item_s
 
 # %% ../../nbs/bmf/02_cut_points.ipynb #6ef0d6b7
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -116,7 +115,7 @@ _N_ROUNDS = 3
 
 @kernel()
 def _move_items(
-    widths: Floats,  # overwritten
+    cuts: Floats,  # overwritten
     sums: Floats,
     intercepts: Floats,  # NaN holds the first cut-point still
     intercept_sd: float,
@@ -124,7 +123,8 @@ def _move_items(
     normals: Floats,
     exponentials: Floats,
 ) -> Floats:
-    changes = np.zeros(len(widths))
+    changes = np.zeros(len(cuts))
+    widths = np.zeros((len(cuts), cuts.shape[1] - 3))
     most = sums.shape[2] - 2
     gram = np.empty((most, most))
     cross = np.empty(most)
@@ -132,8 +132,11 @@ def _move_items(
     slide = np.empty(most)
     rise = np.empty(most)
     precision = np.eye(most)
-    for j in range(len(widths)):
-        n_cuts = 1 + int(np.count_nonzero(widths[j]))
+    for j in range(len(cuts)):
+        n_cuts = 1
+        while cuts[j, n_cuts + 1] < np.inf:
+            widths[j, n_cuts - 1] = cuts[j, n_cuts + 1] - cuts[j, n_cuts]
+            n_cuts += 1
         own = sums[j]
         slides = intercepts[j] == intercepts[j]
         moved = moved_levels(n_cuts, turn)
@@ -154,12 +157,13 @@ def _move_items(
         for a, k in enumerate(moved):
             widths[j, k] *= math.exp(log_b[a])
             changes[j] += rise[a] * math.expm1(log_b[a])
+        for k in range(n_cuts - 1):
+            cuts[j, k + 2] = cuts[j, k + 1] + widths[j, k]
     return changes
 
 # %% ../../nbs/bmf/02_cut_points.ipynb #b49636ac
 def move_cut_points(
     link: OrdinalLink,
-    sizes: np.ndarray,  # the number of levels of each item
     scales: np.ndarray,  # items that share cut-points have the same number, counting up from 0
     sums: Floats,
     turn: int,
@@ -167,16 +171,17 @@ def move_cut_points(
     intercept_sd: float,  # of their prior
     rng: np.random.Generator,
 ) -> tuple[OrdinalLink, Floats]:
-    """The new link, and what to add to the intercepts. The hidden variables are then stale."""
+    """The new link, and what to add to the intercepts. The latent variables are then stale."""
     members = np.bincount(scales)
-    widths = link.widths.copy()
+    cuts = link.cuts.copy()
     if len(members) < len(scales):
         leaders = np.unique(scales, return_index=True)[1]
         pooled = np.zeros_like(sums[: len(members)])
         np.add.at(pooled, scales, sums)
-        sums, widths = pooled, widths[leaders]
+        sums = pooled
+        cuts = cuts[leaders]
         intercepts = np.where(members == 1, intercepts[leaders], np.nan)
     shape = len(members), _N_ROUNDS, sums.shape[2] - 2
     noise = rng.standard_normal(shape), rng.standard_exponential(shape)
-    changes = _move_items(widths, sums, intercepts, intercept_sd, turn, *noise)
-    return replace(link, cuts=link.from_widths(widths[scales], sizes).cuts), changes[scales]
+    changes = _move_items(cuts, sums, intercepts, intercept_sd, turn, *noise)
+    return OrdinalLink(cuts[scales], link.slots, link.style_covariance), changes[scales]

@@ -52,7 +52,9 @@ def own_cuts(cuts: Floats, slot: int, factors: Singles, out: Floats) -> int:
 
 # %% ../../nbs/bmf/01_ordinal.ipynb #347dd4f6
 @kernel(fastmath={"contract"})
-def _probabilities(means: Floats, cuts: Floats, slots: np.ndarray, factors: Singles) -> Floats:
+def _probabilities(
+    means: Floats, scales: Floats, cuts: Floats, slots: np.ndarray, factors: Singles
+) -> Floats:
     use_wide_vectors()
     n, row = means.shape[1], 0
     out = np.ones(((cuts < np.inf).sum(), n))
@@ -61,7 +63,7 @@ def _probabilities(means: Floats, cuts: Floats, slots: np.ndarray, factors: Sing
         count = own_cuts(cuts[j], slots[j], factors, own)
         for h in range(count):
             for i in range(n):
-                out[row + h, i] = cdf(own[h, i] - means[j, i])
+                out[row + h, i] = cdf((own[h, i] - means[j, i]) * scales[j, i])
         for h in range(count, 0, -1):
             for i in range(n):
                 out[row + h, i] = max(out[row + h, i] - out[row + h - 1, i], 0.0)
@@ -139,6 +141,16 @@ def _draw(
             z[cell] += mu[cell]
 
 # %% ../../nbs/bmf/01_ordinal.ipynb #b1204919
+@kernel()
+def _first_slots(cuts: Floats, slots: np.ndarray, n_slots: int) -> np.ndarray:
+    firsts = np.arange(n_slots)
+    for j, slot in enumerate(slots):
+        for k in range(cuts.shape[1] - 3 if slot >= 0 else 0):
+            if cuts[j, k + 2] < np.inf:
+                firsts[slot + k] = slot
+    return firsts
+
+
 @dataclass(frozen=True)
 class OrdinalLink:
     """The ordinal items' parameters. Tables are items x people, and styles people x slots."""
@@ -161,6 +173,11 @@ class OrdinalLink:
         return np.diff(np.where(self.cuts < np.inf, self.cuts, 0)[:, 1:-1]).clip(0)
 
     @property
+    def first_slots(self) -> np.ndarray:
+        """For each slot of the styles, the first slot of its scale."""
+        return _first_slots(self.cuts, self.slots, len(self.style_covariance))
+
+    @property
     def thresholds(self) -> list[Floats]:
         """Each item's cut-points, for a person with no style."""
         return [row[np.isfinite(row)] for row in self.cuts]
@@ -174,9 +191,12 @@ class OrdinalLink:
     def for_kernels(self, styles: Floats) -> tuple[Floats, np.ndarray, Singles]:
         return self.cuts, self.slots, np.exp(styles.T, dtype=Single, order="C")
 
-    def probabilities(self, means: Floats, styles: Floats) -> Floats:
-        """The levels of all items x people."""
-        return _probabilities(np.ascontiguousarray(means), *self.for_kernels(styles))
+    def probabilities(self, means: Floats, styles: Floats, blur: Floats | None = None) -> Floats:
+        """The levels of all items x people. `blur` is any variance of the means themselves."""
+        scales = (
+            np.ones(means.shape) if blur is None else np.ascontiguousarray(1 / np.sqrt(1 + blur))
+        )
+        return _probabilities(np.ascontiguousarray(means), scales, *self.for_kernels(styles))
 
     def levels(self, latent: Floats, styles: Floats) -> Levels:
         return _levels(np.ascontiguousarray(latent), *self.for_kernels(styles))

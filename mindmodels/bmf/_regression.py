@@ -25,12 +25,12 @@ class RegressionSums:
     squares: Floats  # z'z for each column
 
     @classmethod
-    def of(cls, features: Floats, design: Floats, latent: Floats) -> "RegressionSums":
-        """A block's sums, taken in the precision of `latent`, and added up in double precision."""
-        squares = np.vecdot(latent.T, latent.T).astype(float)
-        regressors = np.hstack([features, design])
-        cross = (latent.T @ regressors.astype(latent.dtype)).T.astype(float, order="C")
-        return cls(len(latent), regressors.T @ regressors, cross, squares)
+    def of(cls, regressors: np.ndarray, latent: np.ndarray) -> "RegressionSums":
+        """From regressors x people and columns x people, in the precision of each."""
+        gram = regressors @ regressors.T
+        cross = regressors.astype(latent.dtype, copy=False) @ latent.T
+        squares = np.vecdot(latent, latent)
+        return cls(latent.shape[1], gram.astype(float), cross.astype(float), squares.astype(float))
 
     def __add__(self, other: "RegressionSums") -> "RegressionSums":
         return RegressionSums(
@@ -40,7 +40,7 @@ class RegressionSums:
             self.squares + other.squares,
         )
 
-    def columns(self, chosen: slice) -> "RegressionSums":
+    def columns(self, chosen: slice | np.ndarray) -> "RegressionSums":
         return RegressionSums(self.n_people, self.gram, self.cross[:, chosen], self.squares[chosen])
 
 # %% ../../nbs/bmf/07_regression.ipynb #f75ecab2

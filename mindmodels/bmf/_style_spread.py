@@ -7,6 +7,7 @@ __all__ = ['move_spread']
 
 # %% ../../nbs/bmf/12_style_spread.ipynb #983ed555
 import math
+from functools import cache
 
 import numpy as np
 
@@ -20,29 +21,35 @@ from mindmodels.bmf._styles import (
 )
 from ..core._jit import FAST_SUMS, kernel
 from ..core._normal import Floats
+from ..core._row_streams import Keys
 from ..core._single import Single, Singles
+from ..core._small_matrices import inverse_root, times, transposed
 
 # %% ../../nbs/bmf/12_style_spread.ipynb #e31b373f
 @kernel(fastmath={"contract"})
-def _solve_lower(L: Floats, right: np.ndarray) -> np.ndarray:
-    found = right.copy()
-    number = right.dtype.type
-    for k in range(len(L)):
-        row = found[k]
-        for m in range(k):
-            earlier = found[m]
-            factor = number(L[k, m])
-            for i in range(row.size):
-                row[i] -= factor * earlier[i]
-        row *= number(1 / L[k, k])
-    return found
+def _mixed(lower: Floats, rows: Singles) -> Singles:
+    """A lower triangular matrix times these rows."""
+    out = np.zeros(rows.shape, np.float32)
+    for k in range(len(lower)):
+        for m in range(k + 1):
+            factor = Single(lower[k, m])
+            for i in range(rows.shape[1]):
+                out[k, i] += factor * rows[m, i]
+    return out
 
 
 @kernel()
 def _log_prior(L: Floats, R: Floats, nu: float) -> float:
-    total = -(_solve_lower(L, R) ** 2).sum() / 2
-    for k in range(len(L)):
-        total -= (nu + k + 1) * math.log(L[k, k])
+    total = 0.0
+    solved = np.empty(len(L))
+    for column in range(len(L)):
+        for k in range(len(L)):
+            rest = R[k, column]
+            for m in range(k):
+                rest -= L[k, m] * solved[m]
+            solved[k] = rest / L[k, k]
+            total -= solved[k] ** 2 / 2
+        total -= (nu + column + 1) * math.log(L[column, column])
     return total
 
 
@@ -61,24 +68,64 @@ def _move_root(
     """Changes L. Each row of `noise` has an entry's k and m, a normal and an exponential."""
     n = eta.shape[1]
     before = _log_prior(L, R, nu)
+    deltas = np.empty(n, np.float32)
     d = np.empty(n, np.float32)
     gains = np.empty(n, np.float32)
-    for row in noise:
-        k = int(row[0])
-        m = int(row[1])
+    for row in range(len(noise)):
+        k = int(noise[row, 0])
+        m = int(noise[row, 1])
         entry = L[k, m]
-        step = 1.8 * row[2] / math.sqrt(200 + _total(given.sums[k, 0]))
+        step = 1.8 * noise[row, 2] / math.sqrt(200 + _total(given.sums[k, 0]))
         L[k, m] += step
         after = _log_prior(L, R, nu) if L[k, k] > 0 else -np.inf
-        style_gains(given, k, Single(step) * eta[m], d, gains)
-        if _total(gains) + after - before > -row[3]:
+        for i in range(n):
+            deltas[i] = Single(step) * eta[m, i]
+        style_gains(given, k, deltas, d, gains)
+        if _total(gains) + after - before > -noise[row, 3]:
             add_stretch(given, k, d)
             before = after
         else:
             L[k, m] = entry
 
 # %% ../../nbs/bmf/12_style_spread.ipynb #86ca4172
+@kernel()
+def _add(rows: Singles, sign: float, others: Singles) -> None:
+    for k in range(len(rows)):
+        for i in range(rows.shape[1]):
+            rows[k, i] += Single(sign) * others[k, i]
+
+
+@kernel()
+def _rounds(
+    given: StyleSums,
+    L: Floats,  # overwritten
+    styles: Singles,
+    centres: Singles,
+    R: Floats,
+    nu: float,
+    noise: Floats,  # for `_move_root`, in each round
+    keys: Keys,
+) -> Singles:
+    """The new styles. Tables are slots x people."""
+    inverse = inverse_root(times(L, transposed(L)), 0.0)
+    shared = _mixed(inverse, centres)
+    for turn in range(len(noise)):
+        eta = _mixed(inverse, styles)
+        _move_root(given, L, eta, R, nu, noise[turn])
+        inverse = inverse_root(times(L, transposed(L)), 0.0)
+        _add(eta, -1.0, shared)
+        styles = _mixed(L, eta)
+        move_people(given, times(transposed(inverse), inverse), styles, keys, 2 * len(L) * turn)
+        _add(styles, 1.0, _mixed(L, shared))
+    return styles
+
+
 _MOST_ENTRIES = 10
+
+
+@cache
+def _entries_and_prior(size: int) -> tuple[np.ndarray, Floats]:
+    return np.argwhere(np.tri(size)), np.linalg.cholesky(PRIOR_PEOPLE * prior_covariance(size))
 
 
 def move_spread(
@@ -89,24 +136,16 @@ def move_spread(
     n_rounds: int,
     rng: np.random.Generator,
 ) -> Floats:
-    """The new L. The hidden variables are then stale."""
-    size = len(covariance)
+    """The new L. The latent variables are then stale."""
     L = np.linalg.cholesky(covariance)
-    prior = np.linalg.cholesky(PRIOR_PEOPLE * prior_covariance(size)), size + 1.0 + PRIOR_PEOPLE
+    entries, R = _entries_and_prior(len(L))
+    shape = n_rounds, min(len(entries), _MOST_ENTRIES)
+    noise = np.empty((*shape, 4))
+    noise[..., :2] = entries[rng.integers(len(entries), size=shape)]
+    noise[..., 2] = rng.standard_normal(shape)
+    noise[..., 3] = rng.standard_exponential(shape)
     own = np.ascontiguousarray(styles.T, Single)
-    entries = np.argwhere(np.tri(size))
-    shared = 0 * own if centres is None else _solve_lower(L, centres.T.astype(Single, order="C"))
-    for _ in range(n_rounds):
-        eta = _solve_lower(L, own)
-        chosen = rng.permutation(entries)[:_MOST_ENTRIES]
-        luck = rng.standard_normal(len(chosen)), rng.standard_exponential(len(chosen))
-        _move_root(given, L, eta, *prior, np.column_stack([chosen, *luck]))
-        root = L.astype(Single)
-        inverse = _solve_lower(L, np.eye(size)).astype(Single)
-        own, noise = root @ (eta - shared), np.empty((2, *own.shape), Single)
-        rng.standard_normal(dtype=Single, out=noise[0])
-        rng.standard_exponential(dtype=Single, out=noise[1])
-        move_people(given, inverse.T @ inverse, own, noise)
-        own += root @ shared
-    styles[:] = own.T
+    shared = 0 * own if centres is None else np.ascontiguousarray(centres.T, Single)
+    keys = rng.bit_generator.random_raw(len(styles))
+    styles[:] = _rounds(given, L, own, shared, R, len(L) + 1.0 + PRIOR_PEOPLE, noise, keys).T
     return L

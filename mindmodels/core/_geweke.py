@@ -6,7 +6,7 @@
 __all__ = ['State', 'geweke', 'largest_z']
 
 # %% ../../nbs/core/06_geweke.ipynb #eae667e5
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -25,6 +25,7 @@ def geweke(
     n_chains: int = 200,
     n_steps: int = 10,
     n_prior: int | None = None,
+    prior_draws: Sequence[State] = (),
     random_state: RandomState = 0,
 ) -> dict[str, float]:
     """A z-score for each statistic: about standard normal if the sampler is right.
@@ -45,6 +46,8 @@ def geweke(
         Transitions in each chain.
     n_prior : int, optional
         Direct draws to compare with; by default, half as many as there are transitions.
+    prior_draws : sequence, optional
+        Those direct draws, if several tests share them.
     random_state : int, generator or None
         Fixes the result.
 
@@ -61,7 +64,8 @@ def geweke(
         values = statistics(state)
         return [float(values[name]) for name in names]
 
-    direct = np.array([measure(draw_prior(direct_rng)) for _ in range(n_prior)])
+    states = prior_draws or (draw_prior(direct_rng) for _ in range(n_prior))
+    direct = np.array([measure(state) for state in states])
     paths = np.empty((n_chains, n_steps + 1, len(names)))
     for path, rng in zip(paths, chain_rngs, strict=True):
         state = draw_prior(rng)

@@ -16,12 +16,13 @@ from ._normal import Floats, quantile
 
 # %% ../../nbs/core/05_row_streams.ipynb #bf3a26b4
 Keys = NDArray[np.uint64]
+_STRIDE = 0x9E3779B97F4A7C15
 
 
 @kernel(forceinline=True)
 def scramble(key: np.uint64, counter: int) -> np.uint64:
     """Sixty-four random bits: number `counter` of the stream `key`."""
-    bits = key + np.uint64(counter) * np.uint64(0x9E3779B97F4A7C15)
+    bits = key + np.uint64(counter) * np.uint64(_STRIDE)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return bits ^ (bits >> np.uint64(31))
@@ -70,6 +71,11 @@ class RowStreams:
     def uniform(self, n_columns: int) -> Floats:
         """Uniform numbers strictly between 0 and 1."""
         return _uniforms(self.keys, self.reserve(n_columns), n_columns)
+
+    def uniform_at(self, rows: np.ndarray, counters: np.ndarray) -> Floats:
+        """Numbers that were reserved: one for each pair of a row and a counter."""
+        starts = self.keys[rows] + counters.astype(np.uint64) * np.uint64(_STRIDE)
+        return _uniforms(starts, 0, 1)[:, 0]
 
     def normal(self, n_columns: int) -> Floats:
         """Standard normal numbers."""

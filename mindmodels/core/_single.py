@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Singles', 'Single', 'ZERO', 'HALF', 'ONE', 'exp32', 'log32', 'cdf32', 'quantile32', 'uniform32', 'truncated_singles',
-           'uniform_singles', 'probit_log_odds', 'signed_normal']
+           'normal_singles', 'uniform_singles', 'probit_log_odds', 'signed_normal']
 
 # %% ../../nbs/core/08_single.ipynb #7381490e
 import math
@@ -118,6 +118,17 @@ def _uniforms(keys: np.ndarray, start: int, n_columns: int) -> Singles:
         for j in range((n_columns + 15) // 16 * 16):
             out[first + np.uint64(j)] = uniform32(key, start + j)
     return out[: keys.size * n_columns]
+
+
+@kernel(fastmath={"contract"})
+def normal_singles(keys: np.ndarray, start: int, n_rows: int) -> Singles:
+    """`n_rows` standard normal numbers for each key, as rows x keys."""
+    use_wide_vectors()
+    out = np.empty((n_rows, keys.size), np.float32)
+    for row in range(n_rows):
+        for i in range(keys.size):
+            out[row, i] = quantile32(uniform32(keys[i], start + row))
+    return out
 
 
 def uniform_singles(streams: RowStreams, n_columns: int) -> Singles:

@@ -18,9 +18,11 @@ from ..core._normal import Floats
 from ..data._encoding import encode
 from ..data._sampling import UNGROUPED, Sampling
 from ..data._study import Study
+from ._fills import with_fills
 from ._from_study import table_of, without_far_values
 from ..posterior._axes import Axes
 from ..posterior._intervals import central, rhat
+from ..posterior._new_people import first_twins
 from ..posterior._posterior import People, Posterior, map_people
 from ..sampler._chains import Chain
 from ..sampler._plan import Plan
@@ -81,7 +83,8 @@ class Fit:
         encoded = encoded if new is None else without_far_values(encoded, posterior.links)
         groups = self.sampling.numbers(new.data if isinstance(new, Study) else new)
         weights = self.sampling.weights if new is None else None
-        return table_of(encoded, posterior.layout, posterior.links, groups, weights), encoded.index
+        table = table_of(encoded, posterior.layout, posterior.links, groups, weights)
+        return with_fills(table, self.study) if new is None else table, encoded.index
 
     def map(
         self,
@@ -89,11 +92,14 @@ class Fit:
         new: New = None,
         *,
         rows: np.ndarray | None = None,
-        own_luck: bool = False,  # whether new people with the same answers get different draws
+        own_luck: bool = False,  # whether people with the same answers get different draws
     ) -> tuple[list[Result], pd.Index]:
         """The results of `function` on successive chunks of people, and everybody's labels."""
         table, index = self.table(new)
         salt = _salt(index) if own_luck and new is not None else None
+        if new is None and not own_luck:
+            twins = first_twins(table)
+            rows = twins if rows is None else twins[rows]
         options: Any = {
             "rows": rows,
             "salt": salt,

@@ -23,6 +23,7 @@ from ..data._encoding import covariate_standards, encode
 from ..data._guards import warn_of_pitfalls
 from ..data._sampling import UNGROUPED, Sampling, sampled, warn_of_sampling
 from ..data._study import Study
+from ..fitted._fills import with_fills
 from ..fitted._fit import Fit
 from ..fitted._from_study import documents_of, layout_of, table_of
 from ..ftm._sampler import start_topics
@@ -34,7 +35,7 @@ from ..posterior._axes import pointed_like, principal_axes_of
 from ..posterior._diagnostics import quick_traces, slow_traces
 from ..posterior._intervals import FEWEST_DRAWS
 from ..posterior._posterior import Posterior
-from ..sampler._chains import Chain
+from ..sampler._chains import Chain, take_up
 from ..sampler._draws import n_bytes, take_draw
 from ..sampler._start import start_state
 from ..sampler._table import Blocks, Table, common_patterns
@@ -54,6 +55,7 @@ def start(
         raise ValueError("There is nothing to model: every column is ignored or a covariate.")
     links = [choose_link(column, options["real_link"]) for column in encoded.real.T]
     table = table_of(encoded, layout, links, sampling.numbers(), sampling.weights)
+    table = with_fills(table, study)
     data = fitted_blocks(table, common_patterns(table))
     has_bits = settings.features != "real" and not settings.core_type.sparse_features
     documents, words = (
@@ -206,8 +208,11 @@ def _taken_up(model: Model, run: Run, n_draws: int | None) -> tuple[Run, Table, 
         plan = replace(plan, n_draws=int(n_draws), limit=0)
     run = run.continued(with_budget(plan, model.memory_budget, len(run.chains)))
     given = run.empty.layout, run.empty.links, run.sampling.numbers(), run.sampling.weights
-    table = table_of(encode(run.study), *given)
-    return run, table, fitted_blocks(table, run.empty.masks)
+    table = with_fills(table_of(encode(run.study), *given), run.study)
+    data = fitted_blocks(table, run.empty.masks)
+    for chain in run.chains:
+        take_up(chain, data, run.empty.documents)
+    return run, table, data
 
 # %% ../../nbs/joint/06_fitting.ipynb #27831dc5
 def fit(

@@ -143,6 +143,8 @@ def component_draws(people: People, maps: list[Floats], shifts: Floats | None = 
     """Draws x people x components, adjusted for the covariates unless their `shifts` are given."""
     triples = zip(people.scores, people.posterior.draws, maps, strict=True)
     adjusted = np.array([_centred(scores, draw) @ onto for scores, draw, onto in triples])
+    if people.smooth:  # the draws keep their spread, and lose the noise of their mean
+        adjusted += component_draws(people.smooth, maps).mean(axis=0) - adjusted.mean(axis=0)
     return adjusted if shifts is None else adjusted + people.table.design[:, 1:] @ shifts
 
 

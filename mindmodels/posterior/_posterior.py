@@ -69,6 +69,8 @@ class People:
     scores: list[Floats]  # for each draw: people x (rank + design)
     styles: list[Floats]  # people x slots
     shifts: list[Floats]  # their groups' shifts of the latent columns; without groups, no columns
+    smooth: "People | None" = None  # for those who were placed: conditional means in place of draws
+    blur: Floats | None = None  # and in that version, what they lack of each cell's variance
 
     @classmethod
     def of(cls, posterior: Posterior, table: Table, keys: Keys, rows: list[Floats]) -> "People":
@@ -79,15 +81,16 @@ class People:
             scores.append(np.hstack([own[:, : draw.side.rank], table.design]))
             styles.append(own[:, draw.side.rank : stop])
             if own.shape[1] == stop and draw.groups and table.groups is not None:
-                own = draw.groups.take(table.groups[:, -1])
+                own = draw.shifts(table.groups, table.design)
             shifts.append(own[:, stop:])
         return cls(posterior, table, keys, scores, styles, shifts)
 
     @classmethod
     def placed(cls, posterior: Posterior, table: Table, keys: Keys) -> "People":
         """People who are not stored in the draws."""
-        rows = place_people(table, keys, posterior.chains, posterior.settings, posterior.masks)
-        return cls.of(posterior, table, keys, rows)
+        found = place_people(table, keys, posterior.chains, posterior.settings, posterior.masks)
+        smooth = replace(cls.of(posterior, table, keys, found.smooth), blur=found.blur)
+        return replace(cls.of(posterior, table, keys, found.drawn), smooth=smooth)
 
     def means(self, draw: int, columns: slice | np.ndarray = slice(None)) -> Floats:
         """The cell means in one draw: latent columns x people."""
@@ -97,7 +100,8 @@ class People:
     def ordinal_probabilities(self, draw: int, items: np.ndarray) -> Floats:
         """The levels of these ordinal items x people, in one draw."""
         link = self.posterior.draws[draw].side.link.take(items)
-        return link.probabilities(self.means(draw, items), self.styles[draw])
+        blur = None if self.blur is None else self.blur[items]
+        return link.probabilities(self.means(draw, items), self.styles[draw], blur)
 
 # %% ../../nbs/posterior/03_posterior.ipynb #ec0d5822
 Result = TypeVar("Result")

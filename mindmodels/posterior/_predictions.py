@@ -7,11 +7,15 @@ __all__ = ['level_sizes', 'probabilities', 'by_item', 'real_means', 'best_guesse
            'mean_intervals', 'mixture_quantile', 'answer_intervals', 'simulated_answers']
 
 # %% ../../nbs/posterior/04_predictions.ipynb #5f843d71
+from collections.abc import Iterator
+
 import numpy as np
 from scipy.linalg import block_diag
+from scipy.ndimage import map_coordinates
 from scipy.special import ndtr, ndtri
 
 from ..bmf._categorical import add_categorical_probabilities
+from ..bmf._real import LinearLink, RealLink
 from ..core._normal import Floats
 from ..core._row_streams import RowStreams
 from ._intervals import central, tails
@@ -32,7 +36,9 @@ def probabilities(people: People) -> Floats:
     total = np.zeros((level_sizes(layout).sum(), len(people.table)))
     ordinal, categorical = np.split(total, [layout.ordinal_sizes.sum()])
     for number in range(n_draws):
-        ordinal += people.ordinal_probabilities(number, np.arange(layout.n_ordinal))
+        ordinal += (people.smooth or people).ordinal_probabilities(
+            number, np.arange(layout.n_ordinal)
+        )
         if len(categorical):
             means = people.means(number, slice(layout.n_ordinal, layout.n_items))
             add_categorical_probabilities(means, layout.categorical_sizes, categorical)
@@ -52,13 +58,33 @@ def _real_draws(people: People) -> tuple[Floats, Floats]:
     return means, np.stack([draw.side.precision[real] ** -0.5 for draw in draws], axis=1)
 
 
+def _smooth_real_draws(people: People) -> Iterator[tuple[RealLink, Floats, Floats]]:
+    """For each real column: its link, and its latent means and SDs as draws x people, or x 1."""
+    people = people.smooth or people
+    first = people.posterior.layout.n_items
+    all_means, all_sds = _real_draws(people)
+    for j, link in enumerate(people.posterior.links):
+        blur = 0 if people.blur is None else people.blur[first + j]
+        yield link, all_means[j].astype(float), np.sqrt(all_sds[j, :, None] ** 2 + blur)
+
+
+_MEANS, _LOG_SDS = np.arange(-96, 97) / 8, np.arange(-40, 31) / 10
+
+
+def _expected(link: RealLink, means: Floats, sd: Floats, is_blurred: bool) -> Floats:
+    """`link.expected`, where every cell may have an SD of its own. That is read off a table."""
+    if isinstance(link, LinearLink) or not is_blurred:
+        return link.expected(means, sd[:, 0])
+    table = link.expected(np.tile(_MEANS, (len(_LOG_SDS), 1)), np.exp(_LOG_SDS))
+    places = 10 * (np.log(sd) - _LOG_SDS[0]), 8 * (means - _MEANS[0])
+    return map_coordinates(table, places, order=1, mode="nearest")
+
+
 def real_means(people: People) -> Floats:
     """People x real columns: expected values, in the user's units."""
     out = np.empty(people.table.lower.shape)
-    for j, (link, means, sd) in enumerate(
-        zip(people.posterior.links, *_real_draws(people), strict=True)
-    ):
-        out[:, j] = link.expected(means.astype(float), sd).mean(axis=0)
+    for j, given in enumerate(_smooth_real_draws(people)):
+        out[:, j] = _expected(*given, people.smooth is not None).mean(axis=0)
     return out
 
 
@@ -98,12 +124,13 @@ def mean_intervals(people: People, codes: list[Floats], level: float) -> Floats:
 
 def mixture_quantile(means: Floats, sd: Floats, share: float) -> Floats:
     """For each person, a quantile of the equal mixture of normals over draws."""
-    each = means + sd[:, None] * ndtri(share)
+    sd = sd.reshape(len(means), -1)
+    each = means + sd * ndtri(share)
     low = each.min(axis=0)
     high = each.max(axis=0)
     for _ in range(14):
         middle = (low + high) / 2
-        below = ndtr((middle - means) / sd[:, None]).mean(axis=0) < share
+        below = ndtr((middle - means) / sd).mean(axis=0) < share
         low = np.where(below, middle, low)
         high = np.where(below, high, middle)
     return (low + high) / 2
@@ -117,7 +144,7 @@ def answer_intervals(people: People, codes: list[Floats], level: float) -> Float
         bounds.append(
             [values[(item.cumsum(axis=1)[:, :-1] < tail).sum(axis=1)] for tail in tails(level)]
         )
-    for link, means, sd in zip(people.posterior.links, *_real_draws(people), strict=True):
+    for link, means, sd in _smooth_real_draws(people):
         bounds.append([link.values(mixture_quantile(means, sd, tail)) for tail in tails(level)])
     return np.transpose(bounds, (2, 0, 1))
 

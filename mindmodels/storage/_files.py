@@ -54,7 +54,7 @@ def written_whole(path: StrPath) -> Iterator[IO[bytes]]:
         draft.unlink(missing_ok=True)
 
 # %% ../../nbs/storage/03_files.ipynb #cbc035a9
-FORMAT = 2
+FORMAT = 3
 _MOST_COMPRESSED = 64_000_000  # bytes of arrays; more would make checkpoints slow
 
 

@@ -30,8 +30,9 @@ STORED_TYPES = {
     "posterior.Posterior": "posterior._posterior.Posterior",
     "Sampling": "data._sampling.Sampling",
     "sampler.Between": "sampler.groups._draws.Between",
-    "sampler.Groups": "sampler.groups._nesting.Groups",
-    "sampler.Shifts": "sampler.groups._nesting.Shifts",
+    "groups.Groups": "sampler.groups._unknowns.Groups",
+    "groups.Shifts": "sampler.groups._unknowns.Shifts",
+    "sampler.Factors": "sampler._state.Factors",
     "sampler.ColumnSide": "sampler._state.ColumnSide",
     "sampler.Draw": "sampler._draws.Draw",
     "sampler.Packed": "sampler._draws.Packed",
@@ -77,6 +78,8 @@ RETIRED_TYPES = {
     "joint.Run": "storage._format_1.run",
     "joint.State": "storage._format_1.state",
     "bmf.Core": "storage._format_1.core",
+    "sampler.Groups": "storage._format_2.group_state",
+    "sampler.Shifts": "storage._format_2.group_state",
 }
 _NAMES = {f"mindmodels.{place}": name for name, place in STORED_TYPES.items()}
 

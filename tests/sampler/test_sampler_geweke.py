@@ -4,12 +4,20 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from tiny_model import EVERYTHING, RANK, Case, of_cells, of_columns, of_link, of_people
+from tiny_model import EVERYTHING, RANK, Case, of_cells, of_columns, of_fills, of_link, of_people
 
-from mindmodels.bmf import _basis, _style_spread, _styles
+from mindmodels.bmf import _style_spread, _styles
 from mindmodels.core._geweke import largest_z
 from mindmodels.precision import _ibp
-from mindmodels.sampler import _collapsed, _columns, _expansion, _hamiltonian, _link, _people
+from mindmodels.sampler import (
+    _collapsed,
+    _features,
+    _fills,
+    _hamiltonian,
+    _link,
+    _loadings,
+    _people,
+)
 from mindmodels.sampler._sweep import STEPS, run_steps
 
 # What each step can change.
@@ -17,27 +25,25 @@ ALONE = {
     "cut-points": [of_link, of_cells],
     "styles": [of_link],
     "collapsed": EVERYTHING,
+    "fills": [of_fills, of_people],
     "people": [of_people, of_cells],
-    "items": [of_cells, of_columns],
-    "measures": [of_cells, of_columns],
-    "priors": [of_columns],
-    "shift": [of_people, of_columns],
-    "basis": [of_columns],
+    "loadings": [of_cells, of_columns],
+    "features": [of_people, of_cells, of_columns],
+    "slopes": [of_people, of_columns],
     "Hamiltonian items": [of_cells, of_columns],
     "Hamiltonian people": [of_cells, of_people],
 }
 
 
-def z_scores_alone(name, case=Case, more=()):
+def z_scores_alone(name):
     def run(sweep):
-        if name in ("items", "measures"):
-            _people.visit_people(sweep, move=False)
-        for _ in range(8 if name == "basis" else 1):  # it moves one of the features at a time
-            STEPS[name].run(sweep)
-        if name == "collapsed":  # it integrates the people out
+        if name == "loadings":  # it needs the people's sums
+            STEPS["people"].run(sweep)
+        STEPS[name].run(sweep)
+        if name in ("collapsed", "fills"):  # these integrate the scores out
             STEPS["people"].run(sweep)
 
-    return case(wording=name == "items").z_scores(run, [*ALONE[name], *more])
+    return Case(wording=name == "features", gaps=name == "fills").z_scores(run, ALONE[name])
 
 
 def suspects(z_scores):
@@ -46,7 +52,8 @@ def suspects(z_scores):
 
 @pytest.mark.parametrize("name", ALONE)
 def test_step_is_right(name):
-    assert largest_z(z_scores := z_scores_alone(name)) < 4, suspects(z_scores)
+    z_scores = z_scores_alone(name)
+    assert largest_z(z_scores) < 4, suspects(z_scores)
 
 
 def argument(place, change):
@@ -77,34 +84,47 @@ ERRORS = {
     "styles: no Jacobian": (_styles, "_person_sums", result(zeroed(np.s_[:, 0]))),
     "styles: the covariance's prior taken for its root's": (
         _style_spread,
-        "_move_root",
-        argument(4, lambda nu: nu + 2),
+        "_rounds",
+        argument(5, lambda nu: nu + 2),
     ),
     "collapsed: no Jacobian for the loadings": (_collapsed, "_noise_prior", result(without_rank)),
-    "people: effects left in": (
-        _people,
-        "update_people",
-        argument(1, lambda view: replace(view, from_design=0 * view.from_design)),
+    "fills: blind to the answers": (_fills, "_whitened_effects", result(np.zeros_like)),
+    "people: effects left in": (_people, "score_maps", result(lambda m: (m[0], 0 * m[1], m[2]))),
+    "loadings: effects blind to the slopes": (
+        _loadings,
+        "_without_effects",
+        argument(2, np.zeros_like),
     ),
-    "items: effects blind to the slopes": (_columns, "draw_effects", argument(1, np.zeros_like)),
-    "items: wording only favours": (_columns, "update_topics", result(lambda odds: odds.clip(0))),
-    "measures: effects counted twice": (
-        _columns,
+    "features: effects blind to the loadings": (
+        _features,
+        "draw_effects",
+        argument(1, np.zeros_like),
+    ),
+    "features: wording only favours": (
+        _features,
+        "update_topics",
+        result(lambda odds: odds.clip(0)),
+    ),
+    "features: effects counted twice": (
+        _features,
         "draw_precision",
         argument(0, lambda sums: replace(sums, n_people=sums.n_people - 2)),
     ),
-    "priors: a bit too many": (
+    "features: a bit too many": (
         _ibp.IndependentBits,
         "update_shared",
         argument(1, lambda sums: (sums[0] + 1, sums[1])),
     ),
-    "shift: effects' prior not pulling": (_expansion, "draw_shift", argument(4, np.zeros_like)),
-    "basis: no Jacobian for the core": (_basis, "draw_basis", argument(4, lambda n: n + RANK)),
+    "slopes: their prior not pulling": (
+        _loadings,
+        "_slopes_given_scores",
+        argument(1, np.zeros_like),
+    ),
     "Hamiltonian items: blind acceptance": (_hamiltonian, "log_likelihoods", result(np.zeros_like)),
     "Hamiltonian people: blind to other columns": (
         _hamiltonian,
-        "hidden_of",
-        lambda _: lambda block, view, state, _: _people.cell_means(block, view, state.people),
+        "latent_of",
+        lambda _: lambda sweep, block, _: _people.cell_means(sweep.state, block, block.kept),
     ),
 }
 
@@ -122,7 +142,7 @@ def test_planted_error_is_caught(error, monkeypatch):
 
 
 CASES = {
-    "default with wording": Case(wording=True),
+    "default with wording": Case(wording=True, gaps=True),
     "binary, shared cut-points": Case("binary", "orthogonal", shared_cuts=True, hamiltonian=False),
     "soft people": Case(prior="ibp", shared_cuts=True),
     "real": Case("real", "low_rank"),
@@ -131,8 +151,13 @@ CASES = {
 }
 
 
+def quick_and_full(sweep):
+    """Sweep 0 has every step that is not run each time, and 1 is quick if any is."""
+    sweep.number = int(sweep.rng.integers(2))
+    run_steps(sweep)
+
+
 @pytest.mark.parametrize("name", CASES)
 def test_sweep_is_right(name):
-    assert largest_z(z_scores := CASES[name].z_scores(run_steps, EVERYTHING)) < 4, suspects(
-        z_scores
-    )
+    z_scores = CASES[name].z_scores(quick_and_full, EVERYTHING)
+    assert largest_z(z_scores) < 4, suspects(z_scores)

@@ -5,106 +5,95 @@ from functools import cache
 
 import numpy as np
 import pytest
-import tiny_model
-from test_sampler_geweke import argument, suspects
-from tiny_model import Case, of_cells, of_columns, of_link, size
+from test_sampler_geweke import argument, quick_and_full, result, suspects, zeroed
+from tiny_model import DESIGN, Case, of_cells, of_columns, of_link, of_people, size
 
 from mindmodels.core._geweke import largest_z
-from mindmodels.sampler import _group_scores, _group_styles, _trees
-from mindmodels.sampler._people import hidden_of, pattern_views
-from mindmodels.sampler._state import column_side
-from mindmodels.sampler._sweep import STEPS, run_steps
+from mindmodels.sampler._sweep import STEPS
 from mindmodels.sampler._table import into_blocks
+from mindmodels.sampler.groups import _columns, _scores, _styles, _trees
 from mindmodels.sampler.groups._start import add_groups, fitted_blocks
 
 # Two sites of unequal people. The second person has a row in each pattern of gaps.
-GROUPS = np.c_[[0, 0, 0, 0, 1, 1, 1, 1], [2, 3, 3, 4, 5, 5, 5, 6]]
-DESIGN = np.c_[tiny_model.DESIGN, GROUPS[:, 0] - 0.3] * [1, 0.5, 0.5]  # the last is given by site
-
-
-@pytest.fixture(autouse=True)
-def site_covariate(monkeypatch):
-    monkeypatch.setattr(tiny_model, "DESIGN", DESIGN)
+GROUPS = np.c_[[0, 0, 0, 0, 1, 1, 1, 1], [2, 3, 3, 3, 4, 4, 4, 5]]
+# The first covariate varies within people, the second within sites, and the third by site.
+BY_PERSON = np.array([0.5, -0.4, -0.4, -0.4, 0.1, 0.1, 0.1, -0.6])
 
 
 class Grouped(Case):
+    design = np.c_[DESIGN, BY_PERSON / 2, (GROUPS[:, 0] - 0.3) / 2]
+
     def add_groups(self, state, rng):
         add_groups(state, nested(), rng, size=1)
 
-    def shifts(self, state):
-        if state.groups is None:
-            return 0
-        return state.groups.levels[-1].columns.T[nested().nesting.levels[-1].of_rows]
-
     def blocks(self, table, masks):
-        known, data = nested(), into_blocks(table, masks)
-        pairs = zip(data.blocks, known.blocks, strict=True)
-        return replace(known, blocks=[replace(new, groups=old.groups) for new, old in pairs])
+        return replace(into_blocks(table, masks), nesting=nested().nesting)
 
 
 @cache
 def nested():
     """Blocks of any answers, for their nesting, which never changes."""
 
-    class Once(Case):
+    class Once(Grouped):
+        add_groups = Case.add_groups
+
         def blocks(self, table, masks):
             return fitted_blocks(replace(table, groups=GROUPS), masks)
 
     return Once().draw(np.random.default_rng(0))[0].data
 
 
+def test_the_case_has_slopes_at_both_levels():
+    sites, people = nested().nesting.levels
+    assert (sites.terms, people.terms) == ([0, 1, 2], [0, 1])
+    assert (sites.n_column_terms, people.n_column_terms) == (3, 2)
+
+
 def own_parts(state, name):
     """What each level adds, from the totals that the state holds."""
     outer, inner = (getattr(level, name) for level in state.groups.levels)
-    return outer, inner - outer[:, nested().nesting.levels[0].members]
+    return outer, inner - outer[: len(inner)][..., nested().nesting.levels[0].members]
 
 
 def of_group_columns(state, table, means):
     found = {}
-    for k, (level, own) in enumerate(
-        zip(state.groups.levels, own_parts(state, "columns"), strict=True)
-    ):
-        standard = own / level.spreads[:, None]
-        found[f"{k}: standard shifts"] = size(standard)
-        found[f"{k}: their sums"] = size(standard.sum(axis=1))
-        found[f"{k}: spreads"] = size(level.spreads / level.spread_scale)
-        found[f"{k}: their scale"] = np.log(level.spread_scale)
+    for k, own in enumerate(own_parts(state, "columns")):
+        level = state.groups.levels[k]
+        standard = own / level.spreads[..., None]
+        for name, terms in {"shifts": slice(1), "slopes": slice(1, None)}.items():
+            found[f"{k}: standard {name}"] = size(standard[terms])
+            found[f"{k}: sums of {name}"] = size(standard[terms].sum(axis=2))
+            found[f"{k}: spreads of {name}"] = size(
+                (level.spreads.T / level.spread_scales).T[terms]
+            )
+            found[f"{k}: scale of {name}"] = np.log(level.spread_scales[terms]).mean()
     return found
 
 
 def of_group_scores(state, table, means):
-    groups, people, found = state.groups, state.people, {}
-    for k, level in enumerate(groups.levels):
+    found = of_people(state, table, means)
+    for k, level in enumerate(state.groups.levels):
         found[f"{k}: factors"] = size(level.factors)
         found[f"{k}: their sums"] = size(level.factors.sum(axis=0))
         found[f"{k}: their products"] = size(level.factors[:, 0] @ level.factors[:, 1])
-        found[f"{k}: maps"] = size(level.maps / level.map_scales[:, None])
-        found[f"{k}: map scales"] = size(level.map_scales / groups.unit)
-    rows = np.array([level.of_rows for level in nested().nesting.levels])
-    own = people.values - groups.regressors(rows, DESIGN) @ groups.maps
-    if state.settings.softness and state.settings.features != "real":
-        found["own features"] = size((own - people.base(slice(None))) / state.settings.softness)
-    return found | {"slopes": size(groups.slopes / groups.unit), "features": size(people.values)}
+        found[f"{k}: maps"] = size(level.maps / level.scales[..., None])
+        found[f"{k}: factors' scales"] = size(level.factor_scales)
+        found[f"{k}: terms' scales"] = size(level.term_scales[1:])
+    if state.settings.gaussian_people:
+        found["own spread"] = np.log(state.factors.spread)
+        found["its size"] = size(found["own spread"])
+    return found
 
 
 def of_group_styles(state, table, means):
-    whitener, found = np.linalg.inv(np.linalg.cholesky(state.link.style_covariance)), {}
-    for k, (level, own) in enumerate(
-        zip(state.groups.levels, own_parts(state, "styles"), strict=True)
-    ):
-        found[f"{k}: standard styles"] = size(whitener @ own / level.style_ratio)
-        found[f"{k}: style ratio"] = size(level.style_ratio)
-    shared = state.groups.levels[-1].styles[:, nested().nesting.levels[-1].of_rows]
-    return found | {"own styles": size(whitener @ (state.styles.T - shared))}
-
-
-def hand_on(sweep):
-    """Hidden variables less the columns' shifts, as the step for those would leave them."""
-    views = pattern_views(column_side(sweep.state), sweep.data)
-    drawn = sweep.over_blocks(
-        lambda b, streams: hidden_of(b, views[b.pattern], sweep.state, streams)
-    )
-    sweep.latent = {block.rows.start: latent for block, latent in drawn}
+    whitener = np.linalg.inv(np.linalg.cholesky(state.link.style_covariance))
+    found = {}
+    for k, own in enumerate(own_parts(state, "styles")):
+        ratio = state.groups.levels[k].style_ratio
+        found[f"{k}: standard styles"] = size(whitener @ own / ratio)
+        found[f"{k}: style ratio"] = size(ratio)
+    own = state.styles - state.groups.styles(slice(None))
+    return found | {"own styles": size(whitener @ own.T)}
 
 
 ALONE = {
@@ -112,26 +101,29 @@ ALONE = {
     "group scores": [of_group_scores, of_cells, of_columns],
     "group styles": [of_group_styles, of_link],
 }
+# The other steps that groups make more work for.
+WITH_GROUPS = {
+    "styles": [of_group_styles, of_link],
+    "collapsed": [of_group_columns, of_group_scores, of_cells, of_columns],
+    "features": [of_group_scores, of_cells, of_columns],
+}
 
 
 def group_z_scores(name):
     def run(sweep):
-        if name == "group scores":
-            hand_on(sweep)
         STEPS[name].run(sweep)
-        if name != "group styles":  # these leave the rows' features to be drawn
+        if name == "group columns":  # it leaves the groups' scores to be worked out
+            groups = sweep.state.groups
+            groups.set_maps([level.maps for level in groups.levels])
+        if name in ("group columns", "group scores", "collapsed"):
             STEPS["people"].run(sweep)
 
-    return Grouped().z_scores(run, ALONE[name], n_steps=3)
+    return Grouped().z_scores(run, (ALONE | WITH_GROUPS)[name], n_steps=3)
 
 
-@pytest.mark.parametrize("name", ALONE)
+@pytest.mark.parametrize("name", ALONE | WITH_GROUPS)
 def test_step_is_right(name):
-    assert largest_z(z_scores := group_z_scores(name)) < 4, suspects(z_scores)
-
-
-def test_shared_styles_go_along_with_the_covariance():
-    z_scores = Grouped().z_scores(STEPS["styles"].run, [of_group_styles, of_link], n_steps=3)
+    z_scores = group_z_scores(name)
     assert largest_z(z_scores) < 4, suspects(z_scores)
 
 
@@ -142,13 +134,23 @@ ERRORS = {
         "draw_spread",
         argument(2, lambda count: count + 1),
     ),
+    "group columns: the effects' prior not pulling": (
+        _columns,
+        "trade_with_effects",
+        argument(3, np.zeros_like),
+    ),
     "group scores: the rows' own scores forgotten": (
-        _group_scores,
+        _scores,
         "shift_evidence",
         argument(2, np.zeros_like),
     ),
+    "group scores: the root blind to the evidence": (
+        _scores,
+        "gathered",
+        result(lambda found: (found[0], zeroed(np.s_[:])(found[1]))),
+    ),
     "group styles: groups not counted in the covariance": (
-        _group_styles,
+        _styles,
         "draw_style_covariance",
         argument(1, lambda parts: parts * (np.arange(len(parts)) < 8)[:, None]),
     ),
@@ -168,10 +170,13 @@ def test_planted_error_is_caught(error, monkeypatch):
 
 
 EVERYTHING = [of_link, of_cells, of_columns, of_group_columns, of_group_scores, of_group_styles]
-CASES = {"default": Grouped(), "people with bits": Grouped(prior="ibp", hamiltonian=False)}
+CASES = {
+    "default": Grouped(gaps=True),
+    "people with bits": Grouped(prior="ibp", hamiltonian=False),
+}
 
 
 @pytest.mark.parametrize("name", CASES)
 def test_sweep_is_right(name):
-    z_scores = CASES[name].z_scores(run_steps, EVERYTHING, n_steps=3)
+    z_scores = CASES[name].z_scores(quick_and_full, EVERYTHING, n_steps=3)
     assert largest_z(z_scores) < 4, suspects(z_scores)

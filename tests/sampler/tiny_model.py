@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -10,9 +11,11 @@ from mindmodels.core._geweke import geweke
 from mindmodels.ftm._model import draw_categories, draw_dirichlet, open_topics
 from mindmodels.ftm._sampler import TopicState
 from mindmodels.ftm._text import Documents
-from mindmodels.sampler._state import Settings, answers, column_side, draw_state
+from mindmodels.sampler._generating import draw_state
+from mindmodels.sampler._projection import lift
+from mindmodels.sampler._state import SLOPE_SD, Settings, answers
 from mindmodels.sampler._steps import Sweep
-from mindmodels.sampler._table import Layout, into_blocks
+from mindmodels.sampler._table import Fills, Layout, into_blocks
 
 # Raise it for a more searching run: MINDMODELS_GEWEKE_CHAINS=1000 pytest -k geweke
 N_CHAINS = int(os.environ.get("MINDMODELS_GEWEKE_CHAINS", 100))
@@ -20,8 +23,10 @@ N_FEATURES, RANK, N_WORDS, N_PEOPLE = 3, 2, 4, 8
 # Few people let the priors and Jacobians matter. Many items give each run many tries.
 SIZES = np.array([4, 4, 2, 3] + [4] * 8)
 N_ORDINAL, N_ITEMS, N_REAL = len(SIZES), len(SIZES) + 3, 4
-# A narrow prior on the intercepts keeps the inner levels in use.
-DESIGN = np.c_[np.full(N_PEOPLE, 0.7), np.sin(np.arange(N_PEOPLE))]
+# A narrow prior on the effects keeps the inner levels in use.
+DESIGN = 0.5 * np.c_[np.ones(N_PEOPLE), np.sin(np.arange(N_PEOPLE))]
+# Two rows lack the covariate together, and one alone.
+FILLED, UNITS, FILLS = np.array([1, 2, 5]), np.array([0, 0, 1]), np.array([-0.8, 0.1, 0.9])
 QUESTIONNAIRES = np.arange(N_ITEMS) % 2
 
 
@@ -35,6 +40,8 @@ class Case:
     shared_cuts: bool = False
     hamiltonian: bool = True
     wording: bool = False
+    gaps: bool = False
+    design = DESIGN
 
     @property
     def layout(self):
@@ -47,10 +54,13 @@ class Case:
         settings = Settings(
             N_FEATURES, self.features, softness, self.prior, self.core, True, gaussian
         )
-        state = draw_state(settings, self.layout, DESIGN, RANK, rng)
+        design = self.design.copy()
+        if self.gaps:
+            design[FILLED, 1] = rng.choice(FILLS, 2)[UNITS]
+        state = draw_state(settings, self.layout, design, RANK, rng)
         state.collapsed_mass = 1.0 * gaussian
         if self.hamiltonian:
-            state.information = np.full(N_ORDINAL, 0.4)
+            state.information = 0.4 * (np.arange(N_ORDINAL) != 3)
             state.people_information = np.full(N_PEOPLE, 0.4)
         if self.wording:
             gamma, eta = rng.exponential(size=2)
@@ -61,23 +71,24 @@ class Case:
         self.add_groups(state, rng)
         return self.with_data(state, rng)
 
-    # The next three are for a case with groups to override.
+    # The next two are for a case with groups to override.
     def add_groups(self, state, rng):
         pass
-
-    def shifts(self, state):
-        return 0
 
     def blocks(self, table, masks):
         return into_blocks(table, masks)
 
     def with_data(self, state, rng):
         """A sweep that is about to run on fresh data, with the table and the cell means."""
-        side, layout = column_side(state), self.layout
-        means = side.scores(state.people.values, DESIGN) @ side.weights.T + self.shifts(state)
-        latent = rng.normal(means, side.precision**-0.5)
+        factors, layout = state.factors, self.layout
+        lift(state, rng)  # so that the columns' features can be measured
+        means = (factors.weights @ factors.regressors).astype(np.float32)
+        if state.groups:
+            state.groups.add_to(means, np.arange(len(means)), slice(None))
+        means = means.T
+        latent = rng.normal(means, factors.precision**-0.5)
         state.winners = latent[:, N_ORDINAL:N_ITEMS].max(axis=1, keepdims=True)
-        table = answers(latent, state.link, state.styles, layout, DESIGN)
+        table = answers(latent, state.link, state.styles, layout, self.design)
         lower, upper = table.lower.copy(), table.upper.copy()
         tied = lower[:, 1] < 0  # as the rank link treats a column that is mostly zeros
         lower[tied, 1], upper[tied, 1] = -np.inf, 0
@@ -87,6 +98,10 @@ class Case:
         masks = np.ones((2, N_ORDINAL + 1 + N_REAL), bool)
         masks[0, [1, N_ORDINAL, N_ORDINAL + 1]] = False
         data = self.blocks(replace(table, lower=lower, upper=upper), masks)
+        if self.gaps:
+            candidates = self.design[FILLED, None].repeat(len(FILLS), axis=1)
+            candidates[..., 1] = FILLS
+            data = replace(data, fills=Fills(FILLED, UNITS, candidates))
         return Sweep(state, data, self.documents(state, rng), rng), table, means
 
     def documents(self, state, rng):
@@ -109,7 +124,15 @@ class Case:
             return {name: value for own in found for name, value in own.items()}
 
         steps = n_steps * (1 if N_CHAINS < 1000 else 4)
-        return geweke(self.draw, transition, statistics, n_chains=N_CHAINS, n_steps=steps)
+        options = {"n_chains": N_CHAINS, "n_steps": steps, "prior_draws": prior_draws(self)}
+        return geweke(self.draw, transition, statistics, **options)
+
+
+@cache
+def prior_draws(case):
+    """They are only measured, so all tests of a case share them."""
+    rng = np.random.default_rng(1)
+    return [case.draw(rng) for _ in range(4 * N_CHAINS)]
 
 
 def size(values):
@@ -154,9 +177,34 @@ def _of_axis(name, axis, softness):
     return {f"{name}: {key}": value for key, value in found.items()}
 
 
+def own_scores(state):
+    centres = state.centres(slice(None))
+    return state.factors.scores - (0 if centres is None else centres)
+
+
 def of_people(state, table, means):
-    along = size(np.tanh(DESIGN.T @ state.people.values))
-    return _of_axis("people", state.people, state.settings.softness) | {"people by design": along}
+    factors = state.factors
+    found = {"scores": size(factors.scores.sum(axis=1)), "slopes": size(factors.slopes / SLOPE_SD)}
+    if factors.spread:
+        own = own_scores(state) / factors.spread
+        found["own scores"] = size(own)
+        found["own scores by design"] = size(own @ factors.design.T)
+        found["own scores by slopes"] = np.tanh(factors.design @ own.T * factors.slopes).mean()
+    if state.people.bits is not None:
+        found["people's bits"] = state.people.bits.mean()
+        found["people's log odds"] = np.tanh(state.people.conditions(slice(None))).mean()
+    return found
+
+
+def of_fills(state, table, means):
+    filled = state.factors.design[1, FILLED]
+    effects = state.factors.effects[:, 1]
+    return {
+        "fills": filled.mean(),
+        "their size": size(filled),
+        "their scores": size(own_scores(state)[:, FILLED]),
+        "fills by cells": np.tanh(filled * (means[FILLED] @ effects) / 10).mean(),
+    }
 
 
 def of_columns(state, table, means):
