@@ -3,13 +3,16 @@
 A process per notebook would spend most of its time importing libraries and loading kernels.
 """
 
+import ast
 import hashlib
 import json
 import os
+import re
 import sys
 import warnings
 from contextlib import chdir, contextmanager
 from functools import cache
+from importlib import import_module
 from importlib.metadata import distributions
 from pathlib import Path
 from unittest.mock import patch
@@ -137,6 +140,22 @@ def _own_state(folder):
             sys.modules["__main__"] = main
 
 
+def _use_exported(source, notebook, namespace):
+    """Swap what a cell has defined for the package's copy, whose kernels are already compiled.
+
+    `test_modules_match_notebooks` shows that the two are the same code.
+    """
+    if not source.startswith("#| export") or "@kernel" not in "".join(
+        c.source for c in notebook.cells
+    ):
+        return
+    marks = (re.match(r"#\| default_exp (\S+)", cell.source) for cell in code_cells(notebook))
+    module = import_module(f"mindmodels.{next(filter(None, marks))[1]}")
+    for node in ast.parse(source).body:
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            namespace[node.name] = getattr(module, node.name)
+
+
 def run(name):
     """The notebook with new outputs, which are also kept. A failing cell raises its error."""
     notebook, kept = read(name), KEPT / f"{name}.json"
@@ -148,6 +167,7 @@ def run(name):
             if shell.exc is not None:
                 shell.exc.add_note(f"in this cell of nbs/{name}.ipynb:\n{cell.source}")
                 raise shell.exc
+            _use_exported(cell.source, notebook, shell.user_ns)
             cell.outputs = [_joined(output) for output in outputs]
     kept.parent.mkdir(parents=True, exist_ok=True)
     outputs = [cell.outputs for cell in code_cells(notebook)]

@@ -6,7 +6,7 @@
 __all__ = ['Levels', 'share_below_middle', 'own_cuts', 'OrdinalLink']
 
 # %% ../../nbs/bmf/01_ordinal.ipynb #f6222325
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -183,10 +183,10 @@ class OrdinalLink:
         return [row[np.isfinite(row)] for row in self.cuts]
 
     def take(self, items: np.ndarray | slice) -> "OrdinalLink":
-        return replace(self, cuts=self.cuts[items], slots=self.slots[items])
+        return OrdinalLink(self.cuts[items], self.slots[items], self.style_covariance)
 
     def scaled(self, factors: Floats) -> "OrdinalLink":
-        return replace(self, cuts=self.cuts * factors[:, None])
+        return OrdinalLink(self.cuts * factors[:, None], self.slots, self.style_covariance)
 
     def for_kernels(self, styles: Floats) -> tuple[Floats, np.ndarray, Singles]:
         return self.cuts, self.slots, np.exp(styles.T, dtype=Single, order="C")

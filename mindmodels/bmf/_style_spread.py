@@ -20,8 +20,8 @@ from mindmodels.bmf._styles import (
     style_gains,
 )
 from ..core._jit import FAST_SUMS, kernel
-from ..core._normal import Floats
-from ..core._row_streams import Keys
+from ..core._normal import Floats, quantile
+from ..core._row_streams import Keys, uniform
 from ..core._single import Single, Singles
 from ..core._small_matrices import inverse_root, times, transposed
 
@@ -61,27 +61,37 @@ def _total(values: Singles) -> float:
     return total
 
 
+_MOST_ENTRIES = 10
+
+
 @kernel()
 def _move_root(
-    given: StyleSums, L: Floats, eta: Singles, R: Floats, nu: float, noise: Floats
+    given: StyleSums, L: Floats, eta: Singles, R: Floats, nu: float, key: np.uint64
 ) -> None:
-    """Changes L. Each row of `noise` has an entry's k and m, a normal and an exponential."""
+    """Changes L, at up to ten entries in turn."""
     n = eta.shape[1]
     before = _log_prior(L, R, nu)
     deltas = np.empty(n, np.float32)
     d = np.empty(n, np.float32)
     gains = np.empty(n, np.float32)
-    for row in range(len(noise)):
-        k = int(noise[row, 0])
-        m = int(noise[row, 1])
+    n_entries = len(L) * (len(L) + 1) // 2
+    first = int(uniform(key, 0) * n_entries)
+    for turn in range(min(n_entries, _MOST_ENTRIES)):
+        k = 0
+        m = (first + turn) % n_entries
+        while m > k:
+            k += 1
+            m -= k
         entry = L[k, m]
-        step = 1.8 * noise[row, 2] / math.sqrt(200 + _total(given.sums[k, 0]))
+        step = (
+            1.8 * quantile(uniform(key, 1 + 2 * turn)) / math.sqrt(200 + _total(given.sums[k, 0]))
+        )
         L[k, m] += step
         after = _log_prior(L, R, nu) if L[k, k] > 0 else -np.inf
         for i in range(n):
             deltas[i] = Single(step) * eta[m, i]
         style_gains(given, k, deltas, d, gains)
-        if _total(gains) + after - before > -noise[row, 3]:
+        if _total(gains) + after - before > math.log(uniform(key, 2 + 2 * turn)):
             add_stretch(given, k, d)
             before = after
         else:
@@ -103,15 +113,15 @@ def _rounds(
     centres: Singles,
     R: Floats,
     nu: float,
-    noise: Floats,  # for `_move_root`, in each round
-    keys: Keys,
+    round_keys: Keys,
+    keys: Keys,  # of the people
 ) -> Singles:
     """The new styles. Tables are slots x people."""
     inverse = inverse_root(times(L, transposed(L)), 0.0)
     shared = _mixed(inverse, centres)
-    for turn in range(len(noise)):
+    for turn in range(len(round_keys)):
         eta = _mixed(inverse, styles)
-        _move_root(given, L, eta, R, nu, noise[turn])
+        _move_root(given, L, eta, R, nu, round_keys[turn])
         inverse = inverse_root(times(L, transposed(L)), 0.0)
         _add(eta, -1.0, shared)
         styles = _mixed(L, eta)
@@ -120,12 +130,9 @@ def _rounds(
     return styles
 
 
-_MOST_ENTRIES = 10
-
-
 @cache
-def _entries_and_prior(size: int) -> tuple[np.ndarray, Floats]:
-    return np.argwhere(np.tri(size)), np.linalg.cholesky(PRIOR_PEOPLE * prior_covariance(size))
+def _prior_root(size: int) -> Floats:
+    return np.linalg.cholesky(PRIOR_PEOPLE * prior_covariance(size))
 
 
 def move_spread(
@@ -138,14 +145,9 @@ def move_spread(
 ) -> Floats:
     """The new L. The latent variables are then stale."""
     L = np.linalg.cholesky(covariance)
-    entries, R = _entries_and_prior(len(L))
-    shape = n_rounds, min(len(entries), _MOST_ENTRIES)
-    noise = np.empty((*shape, 4))
-    noise[..., :2] = entries[rng.integers(len(entries), size=shape)]
-    noise[..., 2] = rng.standard_normal(shape)
-    noise[..., 3] = rng.standard_exponential(shape)
     own = np.ascontiguousarray(styles.T, Single)
     shared = 0 * own if centres is None else np.ascontiguousarray(centres.T, Single)
-    keys = rng.bit_generator.random_raw(len(styles))
-    styles[:] = _rounds(given, L, own, shared, R, len(L) + 1.0 + PRIOR_PEOPLE, noise, keys).T
+    keys = rng.bit_generator.random_raw(n_rounds + len(styles))
+    prior = _prior_root(len(L)), len(L) + 1.0 + PRIOR_PEOPLE
+    styles[:] = _rounds(given, L, own, shared, *prior, keys[:n_rounds], keys[n_rounds:]).T
     return L

@@ -8,6 +8,7 @@ __all__ = ['PRIOR_PEOPLE', 'with_styles', 'prior_covariance', 'draw_style_covari
 
 # %% ../../nbs/bmf/03_styles.ipynb #d508de05
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,6 @@ import numpy as np
 from ._cut_points import MOST_MOVED, item_terms, moved_levels
 from ._ordinal import Levels, OrdinalLink, own_cuts
 from ..core._elementary import use_wide_vectors
-from ..core._gaussian import draw_wishart
 from ..core._jit import kernel
 from ..core._normal import Floats
 from ..core._row_streams import Keys, RowStreams
@@ -30,7 +30,7 @@ from mindmodels.core._single import (
     quantile32,
     uniform32,
 )
-from ..core._small_matrices import inverse_root
+from ..core._small_matrices import inverse_root, normal_matrix, plus, times, transposed
 
 # %% ../../nbs/bmf/03_styles.ipynb #9adc18e4
 _FEWEST_ITEMS = 4
@@ -44,11 +44,28 @@ def with_styles(link: OrdinalLink, sizes: np.ndarray) -> OrdinalLink:
     for size, count in zip(*np.unique(sizes, return_counts=True), strict=True):
         if 2 < size <= MOST_MOVED + 2 and count >= _FEWEST_ITEMS:
             slots[sizes == size], n_slots = n_slots, n_slots + size - 2
-    return replace(link, slots=slots, style_covariance=prior_covariance(n_slots))
+    return replace(link, slots=slots, style_covariance=prior_covariance(n_slots).copy())
 
 
+@cache
 def prior_covariance(n_slots: int) -> Floats:
     return _PRIOR_SD**2 * (np.eye(n_slots) + 1) / 2
+
+
+@kernel()
+def _inverse_wishart(
+    styles: Floats, squares: Floats, chi_squares: Floats, key: np.uint64
+) -> Floats:
+    """By Bartlett's decomposition. `squares` is the prior's scale."""
+    bartlett = normal_matrix(key, 0, len(squares), len(squares))
+    for k in range(len(squares)):
+        bartlett[k, k] = np.sqrt(chi_squares[k])
+        for m in range(k):
+            bartlett[k, m] = 0
+    root = inverse_root(plus(squares, 1.0, times(transposed(styles), styles)), 0.0)
+    root = times(bartlett, root)
+    root = inverse_root(times(transposed(root), root), 0.0)
+    return times(transposed(root), root)
 
 
 def draw_style_covariance(
@@ -56,9 +73,14 @@ def draw_style_covariance(
 ) -> OrdinalLink:
     """The conjugate draw, given everyone's styles. With nobody's, it is a draw from the prior."""
     n_people, n_slots = styles.shape
-    squares = PRIOR_PEOPLE * prior_covariance(n_slots) + styles.T @ styles
-    precision = draw_wishart(squares, n_slots + 1 + PRIOR_PEOPLE + n_people, rng)
-    return replace(link, style_covariance=np.linalg.inv(precision))
+    if not n_slots:
+        return link
+    degrees = n_slots + 1 + PRIOR_PEOPLE + n_people
+    chi_squares = np.array([rng.chisquare(degrees - k) for k in range(n_slots)])
+    rows = np.ascontiguousarray(styles if n_people else np.zeros((1, n_slots)), float)
+    key = np.uint64(rng.bit_generator.random_raw())
+    covariance = _inverse_wishart(rows, PRIOR_PEOPLE * prior_covariance(n_slots), chi_squares, key)
+    return OrdinalLink(link.cuts, link.slots, covariance)
 
 
 def prior_styles(link: OrdinalLink, streams: RowStreams) -> Floats:
@@ -183,11 +205,10 @@ def update_styles(
 ) -> StyleSums:
     """Metropolis steps for some people's styles. Their hidden variables are then stale."""
     given = style_sums(link, levels, means, latent, styles)
-    centres = np.zeros(1) if centres is None else centres
-    own = np.ascontiguousarray((styles - centres).T, Single)
+    own = np.ascontiguousarray((styles if centres is None else styles - centres).T, Single)
     root = inverse_root(link.style_covariance, 0.0)
     precision = root.T @ root
     for _ in range(_N_ROUNDS):
         move_people(given, precision, own, streams.keys, streams.reserve(2 * len(own)))
-    styles[:] = own.T + centres
+    styles[:] = own.T if centres is None else own.T + centres
     return given

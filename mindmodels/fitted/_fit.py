@@ -19,7 +19,7 @@ from ..data._encoding import encode
 from ..data._sampling import UNGROUPED, Sampling
 from ..data._study import Study
 from ._fills import with_fills
-from ._from_study import table_of, without_far_values
+from ._from_study import table_of, with_known_levels, without_far_values
 from ..posterior._axes import Axes
 from ..posterior._intervals import central, rhat
 from ..posterior._new_people import first_twins
@@ -76,7 +76,11 @@ class Fit:
         if new is None:
             self.need_people()
         new = self.labelled(new)
-        encoded = encode(self.study, self.answers(new), self.standards)
+        answers = self.answers(new)
+        if answers is not None:
+            answers = answers.data if isinstance(answers, Study) else answers
+            answers = with_known_levels(self.study, answers)
+        encoded = encode(self.study, answers, self.standards)
         posterior = self.posterior
         if not len(encoded.index):
             raise ValueError("The table of new people has no rows.")

@@ -14,16 +14,29 @@ import numpy as np
 import pandas as pd
 
 from ..data._described import described, level_codes
-from ..data._encoding import decode
+from ..data._encoding import decode, encode
 from ..fitted._fit import Fit, New
 from ._base import Model, fit_of
 from ..posterior import _predictions as predictions
 from ..posterior._intervals import tails
+from ..posterior._steady_columns import one_value_a_group
 
 # %% ../../nbs/joint/10_answers.ipynb #51e5e8df
+def _agreed(fit: Fit, levels: np.ndarray, real: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    encoded = encode(fit.study, standards=fit.standards)
+    answers = np.hstack([encoded.ordinal, encoded.categorical])
+    given = np.hstack([np.where(answers < 0, np.nan, answers), encoded.real])
+    groups = fit.sampling.numbers()
+    assert groups is not None
+    fills = one_value_a_group(given, np.hstack([levels, real]), groups)
+    return fills[:, : levels.shape[1]].astype(levels.dtype), fills[:, levels.shape[1] :]
+
+
 def _decoded(
     fit: Fit, new: New, levels: np.ndarray, real: np.ndarray, only_gaps: bool
 ) -> pd.DataFrame:
+    if new is None and fit.sampling.used:
+        levels, real = _agreed(fit, levels, real)
     ordinal, categorical = np.hsplit(levels, [fit.posterior.layout.n_ordinal])
     return decode(
         fit.study,

@@ -93,16 +93,16 @@ def _examined(run: Run, table: Table, n_jobs: int | None) -> Fit | str:
     n_chains = len(run.chains)
     may_go_on = run.plan.longer() is not None
     is_judged = run.plan.n_draws >= FEWEST_DRAWS
-    traces = quick_traces(posterior, table) if is_judged else {}
-    reason = shortfall(convergence(traces, n_chains))
+    diagnostics = convergence(quick_traces(posterior, table) if is_judged else {}, n_chains)
+    reason = shortfall(diagnostics)
     if may_go_on and reason:
         return reason
     axes = principal_axes_of(posterior, table, n_jobs)
     if run.kept_axes:
         axes = replace(axes, directions=pointed_like(axes.directions, run.kept_axes.directions))
-    diagnostics = convergence(
-        traces | slow_traces(posterior, table, axes) if is_judged else {}, n_chains
-    )
+    if is_judged:
+        slow = convergence(slow_traces(posterior, table, axes), n_chains)
+        diagnostics = pd.concat([diagnostics, slow])
     reason = shortfall(diagnostics)
     if may_go_on and reason:
         return reason

@@ -274,7 +274,7 @@ def _tune(sweep: Sweep, chance: float) -> None:
     sweep.state.collapsed_mass *= math.exp(0.2 * (0.8 - chance))
 
 
-COLLAPSED = Step(move_loadings, lambda sweep: sweep.state.collapsed_mass, _tune)
+COLLAPSED = Step(move_loadings, lambda sweep: sweep.state.collapsed_mass, _tune, every=2)
 
 # %% ../../nbs/sampler/10_collapsed.ipynb #fc9df9df
 _MOST_COLUMNS = 200

@@ -8,6 +8,7 @@ __all__ = ['FEATURES', 'evidence_maps', 'draw_own_features', 'update_features']
 # %% ../../nbs/sampler/08_features.ipynb #1c748d78
 import numpy as np
 
+from ..bmf._basis import change_basis
 from ..bmf._features import Evidence, draw_features, draw_sparse_features, principal_axes
 from mindmodels.bmf._regression import (
     RegressionSums,
@@ -148,6 +149,10 @@ def _update_axis(sweep: Sweep, name: str, sums: RegressionSums) -> None:
         part.precision = draw_precision(reduced, slopes, rng)
     part.effects = draw_effects(sums, slopes, part.precision, rng)
     update_prior(part.axis.prior, part.axis.seen_by_prior, rng)
+    softness = state.settings.softness
+    if softness and part.core.learns_v:
+        base = part.axis.base(slice(None))
+        part.core.V = change_basis(part.axis.values, base, part.core.V, softness, rng)
 
 
 def update_features(sweep: Sweep) -> None:

@@ -58,4 +58,4 @@ def update_fills(sweep: Sweep) -> None:
     sweep.design_has_changed()
 
 
-FILLS = Step(update_fills, lambda sweep: sweep.data.fills, every=8)
+FILLS = Step(update_fills, lambda sweep: sweep.data.fills, every=4)

@@ -6,8 +6,6 @@
 __all__ = ['CUT_POINTS', 'STYLES', 'update_cut_points', 'update_all_styles']
 
 # %% ../../nbs/sampler/09_link.ipynb #228cb1e6
-from dataclasses import replace
-
 import numpy as np
 
 from ..bmf._cut_points import item_sums, move_cut_points
@@ -78,7 +76,7 @@ def _spread_styles(sweep: Sweep, sums: list[StyleSums], n_rounds: int) -> None:
         change = root @ np.linalg.inv(np.linalg.cholesky(link.style_covariance))
         for level in state.groups.levels:
             level.styles = change @ level.styles
-    state.link = replace(link, style_covariance=root @ root.T)
+    state.link = OrdinalLink(link.cuts, link.slots, root @ root.T)
 
 
 def update_all_styles(sweep: Sweep) -> None:

@@ -41,7 +41,9 @@ def full_every(sweep: Sweep) -> int:
     settings = sweep.state.settings
     if not (settings.gaussian_people and settings.has_gaussian_loadings):
         return 1
-    return 4 if sweep.documents is not None or len(sweep.state.columns) > 1 else 8
+    if sweep.state.people_information is not None:
+        return 2
+    return 4 if sweep.documents is not None or len(sweep.state.columns) > 1 else 16
 
 
 def run_steps(sweep: Sweep, adapt: bool = False) -> None:

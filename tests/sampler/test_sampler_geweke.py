@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from tiny_model import EVERYTHING, RANK, Case, of_cells, of_columns, of_fills, of_link, of_people
 
-from mindmodels.bmf import _style_spread, _styles
+from mindmodels.bmf import _basis, _style_spread, _styles
 from mindmodels.core._geweke import largest_z
 from mindmodels.precision import _ibp
 from mindmodels.sampler import (
@@ -114,6 +114,11 @@ ERRORS = {
         _ibp.IndependentBits,
         "update_shared",
         argument(1, lambda sums: (sums[0] + 1, sums[1])),
+    ),
+    "features: no Jacobian in the change of basis": (
+        _basis,
+        "draw_basis",
+        argument(4, lambda n: n + RANK),
     ),
     "slopes: their prior not pulling": (
         _loadings,

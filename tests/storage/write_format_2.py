@@ -73,7 +73,7 @@ def results(name, model):
         "new people": model.predict_mean(new),
     }
     if not name.endswith("shared"):
-        tables["scores"] = model.scores(n_components=2).iloc[:, :2]
+        tables["scores"] = model.scores(n_components=2, adjusted=True).iloc[:, :2]
         tables["probabilities"] = model.predict_proba()[:5]
         tables["means"] = model.predict_mean()[:5]
         tables["styles"] = model.response_styles().iloc[:5, :2]
