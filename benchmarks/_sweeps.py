@@ -12,6 +12,7 @@ from mindmodels.analysis._held_out import cell_scores, hide_cells
 from mindmodels.joint._fitting import start
 from mindmodels.sampler._chains import advance
 from mindmodels.sampler._plan import Plan
+from mindmodels.sampler._steps import Sweep
 
 
 def questionnaire(name):
@@ -65,16 +66,17 @@ class Stepper:
     """One chain of the default model, past its warm-up."""
 
     def __init__(self, study, n_warmup, **options):
-        run, _, self.data = start(
-            study, mm.JointModel(n_chains=1, random_state=0, **options).get_params()
-        )
-        self.chain, self.documents = run.chains[0], run.empty.documents
+        options = mm.JointModel(n_chains=1, random_state=0).set_params(**options).get_params()
+        run, _, self.data = start(study, options)
+        self.chain = run.chains[0]
+        self.work = Sweep(self.chain.state, self.data, run.empty.documents, self.chain.rng)
         self.plan = Plan(n_warmup, n_draws=0, thin=10**9, allowance=0, n_adapting=n_warmup)
         self.sweep(n_warmup)
 
     def sweep(self, count=1, blocks=map):
+        self.work.map_blocks = blocks
         for _ in range(count):
-            advance(self.chain, self.data, self.documents, self.plan, blocks)
+            advance(self.chain, self.work, self.plan)
 
     @property
     def rank(self):
@@ -103,10 +105,7 @@ def cell_mean_trace(stepper, cells, n_sweeps):
     state, trace = stepper.chain.state, np.empty((n_sweeps, len(items)))
     for row in trace:
         stepper.sweep()
-        columns = state.columns["items"]
-        scores = state.people.values[people] @ columns.core.U
-        row[:] = (scores * columns.loadings[items]).sum(axis=1)
-        row += columns.effects[items, 0] * stepper.data.design[0, 0]
+        row[:] = np.vecdot(state.factors.weights[items], state.factors.regressors.T[people])
         row -= state.link.cuts[items, 1:-1].mean(axis=1)
     return trace
 

@@ -30,6 +30,7 @@ from ._people import latent_of
 from ._state import State
 from ._steps import Step, Sweep
 from ._table import Block, Blocks, Layout
+from .groups._marginal import GroupMeans, is_worth_integrating, take_shifts
 
 # %% ../../nbs/sampler/10_collapsed.ipynb #6c1d5fc0
 @kernel()
@@ -85,7 +86,7 @@ def _width_terms(cuts: Floats, c: Floats) -> None:
                 c[2, j] += 1
 
 
-def _noise_prior(state: State, layout: Layout) -> tuple[Floats, np.ndarray]:
+def _noise_prior(state: State, layout: Layout, frees_tau: bool) -> tuple[Floats, np.ndarray]:
     """For each latent column: c1, c2 and c3; and what becomes of its t."""
     factors = state.factors
     c = np.zeros((3, len(factors.weights)))
@@ -96,9 +97,12 @@ def _noise_prior(state: State, layout: Layout) -> tuple[Floats, np.ndarray]:
         kinds[ordinal] = _RESCALED * layout.has_own_cuts
         c[0, ordinal] += len(state.columns["items"].core.weights)
         _width_terms(state.link.cuts, c)
-        for level in state.groups.levels if state.groups else ():  # rescaled with their item
-            c[0, ordinal] += len(level.spreads)
-            c[1, ordinal] += level.spread_scales**-2 @ level.spreads[:, ordinal] ** 2 / 2
+        if state.groups:  # their spreads are rescaled with the item
+            spreads = [level.spreads.T / level.spread_scales for level in state.groups.levels]
+            spreads[-1] = spreads[-1][:, frees_tau:]
+            standard = np.hstack(spreads)[ordinal]
+            c[0, ordinal] += standard.shape[1]
+            c[1, ordinal] += np.vecdot(standard, standard) / 2
     if layout.n_real:
         real = slice(layout.n_items, None)
         kinds[real] = _FREE
@@ -120,6 +124,8 @@ class _Target(NamedTuple):
     kept: Floats  # patterns x latent columns: 1, or 0 where a pattern leaves one out
     sums: Floats  # each pattern's S
     counts: np.ndarray
+    sizes: Floats  # of the groups whose means each S holds, or 0
+    tau_scale: float  # of the prior of their spreads, or 0
 
 
 @kernel()
@@ -138,14 +144,17 @@ def _log_posterior(position: Floats, target: _Target) -> tuple[float, Floats]:
     by_W = times(by_rows(a, direct), target.slopes)
 
     own = np.empty(size)
+    shifts = np.empty(size)
     for pattern, n in enumerate(target.counts):
         for j in range(size):
-            own[j] = a[j] * target.kept[pattern, j]
+            shifts[j] = target.sizes[pattern] * math.exp(2 * position[j, width + 1])
+            own[j] = target.kept[pattern, j] / (1 / a[j] + shifts[j])
         found = marginal_likelihood(W, own, math.exp(log_spread), target.sums[pattern], n)
         value += found[0]
         by_W = plus(by_W, 1.0, found[1])
         for j in range(size):
-            gradient[j, width] += found[2][j]
+            gradient[j, width] += found[2][j] * own[j] / a[j]
+            gradient[j, width + 1] -= found[2][j] * own[j] * shifts[j]
         gradient[size, width] += found[3]
 
     by_standard = times(by_W, transposed(target.root))
@@ -158,6 +167,11 @@ def _log_posterior(position: Floats, target: _Target) -> tuple[float, Floats]:
             squares += a[j] * direct[j, k] ** 2 / 2
         value += target.c[0, j] * t - squares - target.c[2, j] * t * t / 2
         gradient[j, width] += target.c[0, j] - 2 * squares - target.c[2, j] * t
+        if target.tau_scale:
+            tau = scale * math.exp(position[j, width + 1]) / target.tau_scale
+            value += math.log(tau) - tau**2 / 2
+            gradient[j, width + 1] += 1 - tau**2
+            gradient[j, width] += is_rescaled * (1 - tau**2)
         for k in range(width):
             distance = scale * position[j, k] - target.centres[j, k]
             value -= distance**2 / 2
@@ -190,96 +204,126 @@ def _trajectory(
     return position, gain
 
 
-def _step_sizes(state: State, kinds: np.ndarray, n_people: int) -> Floats:
+def _step_sizes(state: State, kinds: np.ndarray, n_people: int, n_groups: int) -> Floats:
     factors = state.factors
-    steps = np.zeros((len(kinds) + 1, len(factors.root) + 1))
+    steps = np.zeros((len(kinds) + 1, len(factors.root) + 2))
     gains = n_people * np.vecdot(factors.root, factors.root)
     if state.groups:
         gains *= np.square(factors.scores).mean()
-        steps[-1, -1] = (1 + 2 * n_people * factors.rank) ** -0.5
+        steps[-1, -2] = (1 + 2 * n_people * factors.rank) ** -0.5
     for name, columns in state.columns.items():
         cells = columns.where, factors.blocks[name]
         steps[cells] = (1 + factors.precision[columns.where, None] * gains[cells[1]]) ** -0.5
-    steps[:-1, -1] = (kinds != _FIXED) / math.sqrt(1 + 2 * n_people)
+    if n_groups:
+        steps[:-1, -1] = (1 + n_groups) ** -0.5
+    steps[:-1, -2] = (kinds != _FIXED) / math.sqrt(1 + 2 * n_people)
     return steps / (2 * math.sqrt(state.collapsed_mass))
 
 
-def _move(sweep: Sweep, kept: Floats, sums: Floats, counts: np.ndarray) -> tuple[Floats, float]:
+def _move(
+    sweep: Sweep, kept: Floats, sums: Floats, counts: np.ndarray, sizes: Floats
+) -> tuple[Floats, float]:
     """The factors for the latent variables, and the chance of acceptance."""
     state = sweep.state
     factors = state.factors
     layout = sweep.data.layout
-    c, kinds = _noise_prior(state, layout)
+    inner = state.groups.levels[-1] if state.groups and sizes.any() else None
+    c, kinds = _noise_prior(state, layout, inner is not None)
     prior = factors.root, factors.centres, factors.effects.copy(), factors.slopes
-    target = _Target(*prior, factors.precision, c, kinds, kept, sums, counts)
-    steps = _step_sizes(state, kinds, len(sweep.data.order))
+    tau_scale = float(inner.spread_scales[0]) if inner else 0.0
+    target = _Target(*prior, factors.precision, c, kinds, kept, sums, counts, sizes, tau_scale)
+    steps = _step_sizes(state, kinds, len(sweep.data.order), len(inner.factors) if inner else 0)
     start = np.zeros(steps.shape)
-    start[:-1, :-1] = factors.standard
-    start[-1, -1] = math.log(factors.spread)
+    start[:-1, :-2] = factors.standard
+    start[-1, -2] = math.log(factors.spread)
+    if inner:
+        start[:-1, -1] = np.log(inner.spreads[0])
     end, log_odds = _trajectory(start, steps, 8 + int(sweep.key()) % 12, target, sweep.key())
     chance = math.exp(min(log_odds, 0)) if math.isfinite(log_odds) else 0.0
     if sweep.rng.random() >= chance:
         return np.ones(len(kinds)), chance
 
-    stretches = np.exp(end[:-1, -1])
+    stretches = np.exp(end[:-1, -2])
     scales = np.where(kinds == _RESCALED, stretches, 1)
-    factors.standard = scales[:, None] * end[:-1, :-1]
+    factors.standard = scales[:, None] * end[:-1, :-2]
     factors.loadings[:] = factors.standard @ factors.root
     factors.effects[:] *= scales[:, None]
     factors.precision = factors.precision * (stretches / scales) ** 2
-    factors.spread = math.exp(end[-1, -1])
+    factors.spread = math.exp(end[-1, -2])
     state.link = state.link.scaled(scales[: layout.n_ordinal])
+    if inner:
+        inner.spreads[0] = np.exp(end[:-1, -1])
     if state.groups:
         state.groups.rescale(scales)
     return scales, chance
 
 # %% ../../nbs/sampler/10_collapsed.ipynb #b6cb4cf8
-def move_loadings(sweep: Sweep) -> float:
-    """Move all loadings and noise levels at once. Returns the chance of acceptance."""
-    factors = sweep.state.factors
-    groups = sweep.state.groups
-
-    def draw(block: Block, streams: RowStreams) -> tuple[Singles, Singles]:
-        latent = latent_of(sweep, block, streams)
-        effects = factors.effects[block.kept].astype(Single)
-        rest = latent - effects.dot(factors.design[:, block.rows])
-        if groups:
-            rest = np.vstack([rest, groups.scores[:, block.rows]])
-        return latent, rest @ rest.T
-
+def _by_pattern(sweep: Sweep, rests: list[Singles]) -> tuple[Floats, Floats, np.ndarray]:
+    """For each pattern: which columns it keeps, its S, and its number of people."""
     patterns = list(sweep.data.kept)
-    size = len(factors.weights)
-    width = size + factors.rank * bool(groups)
+    size = len(sweep.state.factors.weights)
+    width = size + sweep.state.factors.rank * bool(sweep.state.groups)
     kept = np.zeros((len(patterns), size))
     sums = np.zeros((len(patterns), width, width))
     counts = np.zeros(len(patterns), int)
-    drawn = list(sweep.over_blocks(draw))
-    for block, (latent, S) in drawn:
+    for block, rest in zip(sweep.data.blocks, rests, strict=True):
         place = patterns.index(block.pattern)
         kept[place, block.kept] = 1
-        counts[place] += latent.shape[1]
-        if len(S) == width:
-            sums[place] += S
+        counts[place] += rest.shape[1]
+        if len(rest) == width:
+            sums[place] += rest @ rest.T
         else:
             cells = np.r_[block.kept, size:width]
-            sums[place, cells[:, None], cells] += S
-    scales, chance = _move(sweep, kept, sums, counts)
-    for block, (latent, _) in drawn:
-        latent *= scales[block.kept, None].astype(Single)
+            sums[place, cells[:, None], cells] += rest @ rest.T
+    return kept, sums, counts
+
+
+def move_loadings(sweep: Sweep) -> float:
+    """Move all loadings and noise levels at once. Returns the chance of acceptance."""
+    state = sweep.state
+    factors = state.factors
+    blocks = sweep.data.blocks
+
+    def draw(block: Block, streams: RowStreams) -> Singles:
+        latent = latent_of(sweep, block, streams)
         sweep.latent[block.rows.start] = latent
+        effects = factors.effects[block.kept].astype(Single)
+        rest = latent - effects.dot(factors.design[:, block.rows])
+        return np.vstack([rest, state.groups.scores[:, block.rows]]) if state.groups else rest
+
+    rests = [rest for _, rest in sweep.over_blocks(draw)]
+    kept, sums, counts = _by_pattern(sweep, rests)
+    sizes = np.zeros(len(counts))
+    means = None
+    if is_worth_integrating(sweep.data):
+        means = GroupMeans.of(state, sweep.grouped[1].levels[-1], np.hstack(rests))
+        sums, sizes, counts = means.sums(sums[0])
+        kept = np.ones((len(sums), kept.shape[1]))
+    scales, chance = _move(sweep, kept, sums, counts, sizes)
+    for block in blocks:
+        sweep.latent[block.rows.start] *= scales[block.kept, None].astype(Single)
+    if means:
+        change = means.redraw(state, scales, sweep.rng)
+        for block in blocks:
+            take_shifts(sweep.latent[block.rows.start], change, means.level.of_rows[block.rows])
     return chance
+
+
+def _is_due(sweep: Sweep) -> bool:
+    """Without groups, the plain steps do nearly as well in every other sweep."""
+    return bool(sweep.state.collapsed_mass and (sweep.state.groups or sweep.number % 2 == 0))
 
 
 def _tune(sweep: Sweep, chance: float) -> None:
     sweep.state.collapsed_mass *= math.exp(0.2 * (0.8 - chance))
 
 
-COLLAPSED = Step(move_loadings, lambda sweep: sweep.state.collapsed_mass, _tune, every=2)
+COLLAPSED = Step(move_loadings, _is_due, _tune)
 
 # %% ../../nbs/sampler/10_collapsed.ipynb #fc9df9df
 _MOST_COLUMNS = 200
 _MOST_PATTERNS = 4
-_MOST_CELLS = 100_000_000
+_MOST_CELLS = 50_000_000
 
 
 def choose_collapsed(state: State, data: Blocks) -> None:

@@ -62,6 +62,7 @@ def _visit_people(sweep: Sweep, lifted: Lifted) -> dict[int, RegressionSums]:
         rows = block.rows
         design = factors.design[:, rows].astype(float)
         latent = latent_of(sweep, block, streams)
+        sweep.keep_spare(block, latent)
         linear = from_latent.astype(latent.dtype) @ latent
         linear = (linear - (from_latent @ factors.effects[block.kept]).dot(design)).T
         if shifts is not None:

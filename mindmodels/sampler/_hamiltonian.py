@@ -19,13 +19,10 @@ from ..core._row_streams import RowStreams
 from ..core._single import Single, Singles
 from ._people import latent_of
 from ._state import State
-from ._steps import Step, Sweep
+from ._steps import KEPT_CELLS, Step, Sweep
 from ._table import Block
 
 # %% ../../nbs/sampler/11_hamiltonian.ipynb #127cd595
-_KEPT_CELLS = 20_000_000
-
-
 def _bounds(state: State, block: Block, chosen: np.ndarray | slice = slice(None)) -> Singles:
     """Of these among the block's items. To take groups' shifts from them is to shift the means."""
     items = block.items[chosen]
@@ -52,7 +49,7 @@ class ItemLikelihood:
         if bounds is None:
             chosen = block.items.searchsorted(self._items[self._asked[block.pattern]])
             bounds = _bounds(self._sweep.state, block, chosen)
-            if block.rows.stop * len(self._items) <= _KEPT_CELLS:
+            if block.rows.stop * len(self._items) <= KEPT_CELLS:
                 self._kept[block.rows.start] = bounds
         return bounds
 
@@ -136,7 +133,13 @@ def _tune_items(sweep: Sweep, chance: Floats) -> None:
     shares[shares > 0] = tuned(shares[shares > 0], chance)
 
 
-HAMILTONIAN_ITEMS = Step(move_items, lambda sweep: sweep.state.information is not None, _tune_items)
+def _items_are_due(sweep: Sweep) -> bool:
+    """In every other sweep, unless the answers say so little that people take such steps too."""
+    is_due = sweep.number % 2 == 0 or sweep.state.people_information is not None
+    return is_due and sweep.state.information is not None
+
+
+HAMILTONIAN_ITEMS = Step(move_items, _items_are_due, _tune_items)
 
 # %% ../../nbs/sampler/11_hamiltonian.ipynb #f27d601b
 def _move_block(sweep: Sweep, block: Block, n_steps: int, streams: RowStreams) -> Floats:

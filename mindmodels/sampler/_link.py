@@ -16,19 +16,25 @@ from ..core._normal import Floats
 from ..core._row_streams import RowStreams
 from ..core._single import Singles
 from ._people import cell_means, link_of
-from ._state import State
 from ._steps import Step, Sweep
 from ._table import Block
 
 # %% ../../nbs/sampler/09_link.ipynb #5c5df394
 def _ordinal_cells(
-    state: State, block: Block, streams: RowStreams
+    sweep: Sweep, block: Block, streams: RowStreams
 ) -> tuple[OrdinalLink, Singles, Singles]:
-    """The block's link, its items' cell means, and a draw of their latent variables."""
+    """The block's link, its items' cell means, and their latent variables."""
+    state = sweep.state
     link = link_of(state, block)
     means = cell_means(state, block, block.items)
-    latent = np.empty_like(means)
-    link.draw_latent(block.ordinal, means, state.styles[block.rows], streams, latent)
+    spare = sweep.spare.pop(block.rows.start, None)
+    if spare is None:
+        latent = np.empty_like(means)
+        link.draw_latent(block.ordinal, means, state.styles[block.rows], streams, latent)
+        return link, means, latent
+    latent = spare[: len(means)]
+    if state.groups:
+        state.groups.add_to(latent, block.items, block.rows)
     return link, means, latent
 
 # %% ../../nbs/sampler/09_link.ipynb #5ec54912
@@ -39,7 +45,7 @@ def update_cut_points(sweep: Sweep) -> None:
     turn = int(sweep.key()) % 2**31
 
     def of_block(block: Block, streams: RowStreams) -> Floats:
-        link, means, latent = _ordinal_cells(state, block, streams)
+        link, means, latent = _ordinal_cells(sweep, block, streams)
         given = link.for_kernels(state.styles[block.rows])
         return item_sums(block.ordinal, means, latent, *given, turn)
 
@@ -84,7 +90,7 @@ def update_all_styles(sweep: Sweep) -> None:
     state = sweep.state
 
     def of_block(block: Block, streams: RowStreams) -> StyleSums:
-        link, means, latent = _ordinal_cells(state, block, streams)
+        link, means, latent = _ordinal_cells(sweep, block, streams)
         shared = state.groups.styles(block.rows) if state.groups else None
         own = state.styles[block.rows]
         return update_styles(link, block.ordinal, means, latent, own, streams, shared)
@@ -97,4 +103,10 @@ def update_all_styles(sweep: Sweep) -> None:
         state.link = draw_style_covariance(state.link, state.styles, sweep.rng)
 
 
-STYLES = Step(update_all_styles, lambda sweep: sweep.state.styles.size, every=2)
+def _styles_are_due(sweep: Sweep) -> bool:
+    """Many answers pin a person's styles so well that one step is nearly a fresh draw."""
+    every = 4 if np.count_nonzero(sweep.state.link.slots >= 0) > _ENOUGH_ITEMS else 2
+    return sweep.number % every == 1 and sweep.state.styles.size > 0
+
+
+STYLES = Step(update_all_styles, _styles_are_due)

@@ -140,6 +140,7 @@ def update_people(sweep: Sweep) -> None:
         scores += from_noise @ noise
         scores -= from_design.dot(regressors[factors.rank :])
         regressors[: factors.rank] = scores
+        sweep.keep_spare(block, latent)
         return RegressionSums.of(regressors, latent)
 
     sweep.sums = sums_by_pattern(sweep.over_blocks(visit))

@@ -20,9 +20,6 @@ from .groups._styles import GROUP_STYLES
 
 # %% ../../nbs/sampler/13_sweep.ipynb #a39da6b0
 STEPS = {
-    "cut-points": CUT_POINTS,
-    "styles": STYLES,
-    "group styles": GROUP_STYLES,
     "group columns": GROUP_COLUMNS,
     "group scores": GROUP_SCORES,
     "collapsed": COLLAPSED,
@@ -31,6 +28,9 @@ STEPS = {
     "loadings": LOADINGS,
     "features": FEATURES,
     "slopes": SLOPES,
+    "cut-points": CUT_POINTS,
+    "styles": STYLES,
+    "group styles": GROUP_STYLES,
     "Hamiltonian items": HAMILTONIAN_ITEMS,
     "Hamiltonian people": HAMILTONIAN_PEOPLE,
 }
@@ -54,4 +54,5 @@ def run_steps(sweep: Sweep, adapt: bool = False) -> None:
             outcome = step.run(sweep)
             if adapt and step.adapt:
                 step.adapt(sweep, outcome)
+    sweep.spare.clear()
     sweep.number += 1

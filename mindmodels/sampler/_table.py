@@ -194,8 +194,13 @@ def _block(part: Table, rows: slice, pattern: int, mask: np.ndarray) -> Block:
     )
 
 
-def into_blocks(table: Table, masks: np.ndarray, block_cells: int = 400_000) -> Blocks:
-    """Sort the people by pattern, and cut them into blocks of about `block_cells` hidden cells."""
+def into_blocks(
+    table: Table, masks: np.ndarray, block_cells: int = 400_000, filled: bool = False
+) -> Blocks:
+    """Sort the people by pattern, and cut them into blocks of about `block_cells` latent cells.
+
+    With `filled`, all blocks keep the columns of the last pattern.
+    """
     patterns = covering_pattern(table, masks)
     order = np.argsort(patterns, kind="stable")
     blocks = []
@@ -207,7 +212,8 @@ def into_blocks(table: Table, masks: np.ndarray, block_cells: int = 400_000) -> 
         n_blocks = min(-(-count * width // block_cells), -(-count // 64))
         for start, stop in pairwise(np.linspace(first, first + count, n_blocks + 1).astype(int)):
             rows = slice(int(start), int(stop))
-            blocks.append(_block(table.take(order[rows]), rows, pattern, masks[pattern]))
+            own = len(masks) - 1 if filled else pattern
+            blocks.append(_block(table.take(order[rows]), rows, own, masks[own]))
         first += count
     fills = table.fills and replace(table.fills, rows=np.argsort(order)[table.fills.rows])
     return Blocks(table.layout, masks, order, blocks, table.design[order], fills=fills)

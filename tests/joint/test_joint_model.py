@@ -92,7 +92,7 @@ def test_results_depend_on_the_seed_alone(mixed, monkeypatch):
     options = {"n_warmup": 3, "n_draws": 2}
     serial = fit(frame, **options).predict_mean()
     monkeypatch.setattr(_chains, "cpu_count", lambda: 4)
-    monkeypatch.setattr(_hamiltonian, "_KEPT_CELLS", 0)  # as for a table too large to keep
+    monkeypatch.setattr(_hamiltonian, "KEPT_CELLS", 0)  # as for a table too large to keep
     threaded = fit(frame, n_jobs=4, **options).predict_mean()
     pd.testing.assert_frame_equal(serial, threaded, check_exact=True)
     assert not serial.equals(fit(frame, random_state=1, **options).predict_mean())

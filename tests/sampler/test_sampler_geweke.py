@@ -37,7 +37,7 @@ ALONE = {
 
 def z_scores_alone(name):
     def run(sweep):
-        if name == "loadings":  # it needs the people's sums
+        if name in ("loadings", "cut-points"):  # they use what the people's step leaves
             STEPS["people"].run(sweep)
         STEPS[name].run(sweep)
         if name in ("collapsed", "fills"):  # these integrate the scores out

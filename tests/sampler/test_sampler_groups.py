@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from tiny_model import DESIGN, Case, of_cells, of_columns, of_link, of_people, s
 from mindmodels.core._geweke import largest_z
 from mindmodels.sampler._sweep import STEPS
 from mindmodels.sampler._table import into_blocks
-from mindmodels.sampler.groups import _columns, _scores, _styles, _trees
+from mindmodels.sampler.groups import _columns, _marginal, _scores, _start, _styles, _trees
 from mindmodels.sampler.groups._start import add_groups, fitted_blocks
 
 # Two sites of unequal people. The second person has a row in each pattern of gaps.
@@ -30,15 +31,23 @@ class Grouped(Case):
         return replace(into_blocks(table, masks), nesting=nested().nesting)
 
 
+class OnePattern(Grouped):
+    """All gaps are filled, so the collapsed step integrates the people's shifts out."""
+
+    def blocks(self, table, masks):
+        return replace(into_blocks(table, masks[1:]), nesting=nested(1).nesting)
+
+
 @cache
-def nested():
+def nested(first_mask=0):
     """Blocks of any answers, for their nesting, which never changes."""
 
     class Once(Grouped):
         add_groups = Case.add_groups
 
         def blocks(self, table, masks):
-            return fitted_blocks(replace(table, groups=GROUPS), masks)
+            with patch.object(_start, "_NEARLY_ALL", 1):
+                return fitted_blocks(replace(table, groups=GROUPS), masks[first_mask:])
 
     return Once().draw(np.random.default_rng(0))[0].data
 
@@ -109,7 +118,7 @@ WITH_GROUPS = {
 }
 
 
-def group_z_scores(name):
+def group_z_scores(name, case=Grouped):
     def run(sweep):
         STEPS[name].run(sweep)
         if name == "group columns":  # it leaves the groups' scores to be worked out
@@ -118,13 +127,24 @@ def group_z_scores(name):
         if name in ("group columns", "group scores", "collapsed"):
             STEPS["people"].run(sweep)
 
-    return Grouped().z_scores(run, (ALONE | WITH_GROUPS)[name], n_steps=3)
+    return case().z_scores(run, (ALONE | WITH_GROUPS)[name], n_steps=3)
 
 
 @pytest.mark.parametrize("name", ALONE | WITH_GROUPS)
 def test_step_is_right(name):
     z_scores = group_z_scores(name)
     assert largest_z(z_scores) < 4, suspects(z_scores)
+
+
+def test_the_collapsed_step_is_right_with_the_shifts_integrated_out(monkeypatch):
+    assert _marginal.is_worth_integrating(nested(1))
+    z_scores = group_z_scores("collapsed", OnePattern)
+    assert largest_z(z_scores) < 4, suspects(z_scores)
+    # The planted error: the shifts are given their means, and not drawn.
+    monkeypatch.setattr(
+        _marginal, "normal_singles", result(np.zeros_like)(_marginal.normal_singles)
+    )
+    assert largest_z(group_z_scores("collapsed", OnePattern)) > 4
 
 
 # Each is one line of the step, got wrong.
@@ -171,7 +191,7 @@ def test_planted_error_is_caught(error, monkeypatch):
 
 EVERYTHING = [of_link, of_cells, of_columns, of_group_columns, of_group_scores, of_group_styles]
 CASES = {
-    "default": Grouped(gaps=True),
+    "default": OnePattern(gaps=True),
     "people with bits": Grouped(prior="ibp", hamiltonian=False),
 }
 

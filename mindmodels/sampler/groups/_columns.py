@@ -15,6 +15,7 @@ from ...core._single import Single, Singles
 from .._people import cell_means, latent_around
 from .._steps import Step, Sweep
 from .._table import Block
+from ._marginal import is_worth_integrating
 from ._nesting import add_shifts, sum_by_group
 from ._trees import draw_tree, total_shifts
 from ._unknowns import SPREAD_RATE, SPREAD_SHAPE, Shifts
@@ -117,8 +118,12 @@ def update_group_columns(sweep: Sweep) -> None:
         groups.add_to(sweep.latent[block.rows.start], block.kept, block.rows, -1)
 
 
-def _has_column_shifts(sweep: Sweep) -> bool:
-    return sweep.state.groups is not None and len(sweep.state.groups.levels[0].columns) > 0
+def _is_due(sweep: Sweep) -> bool:
+    """Where the collapsed step draws the innermost shifts, every fourth sweep is enough."""
+    if sweep.state.groups is None or not len(sweep.state.groups.levels[0].columns):
+        return False
+    has_help = sweep.state.collapsed_mass and is_worth_integrating(sweep.data)
+    return not has_help or sweep.number % 4 == 0
 
 
-GROUP_COLUMNS = Step(update_group_columns, _has_column_shifts)
+GROUP_COLUMNS = Step(update_group_columns, _is_due)

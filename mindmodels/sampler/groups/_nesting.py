@@ -8,6 +8,7 @@ __all__ = ['MOST_TERMS', 'sum_by_group', 'add_shifts', 'group_sums', 'varying_te
 
 # %% ../../../nbs/sampler/groups/01_nesting.ipynb #08e62b13
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -142,6 +143,12 @@ class Level:
 
     def __len__(self) -> int:
         return len(self.descent.kinds)
+
+    @cached_property
+    def by_size(self) -> dict[int, np.ndarray]:
+        """The groups that have each number of rows."""
+        sizes = np.bincount(self.of_rows)
+        return {int(size): np.flatnonzero(sizes == size) for size in np.unique(sizes)}
 
     def sums(self, values: Floats) -> Floats:
         """Of the members, along the second axis."""

@@ -15,7 +15,7 @@ from ...core._single import Single
 from .._generating import toy_model
 from .._people import cell_means
 from .._state import State, answers
-from .._table import Blocks, Table, common_patterns, into_blocks
+from .._table import Blocks, Table, common_patterns, covering_pattern, into_blocks
 from ._nesting import Nesting, nested_levels
 from ._unknowns import draw_groups
 
@@ -30,6 +30,9 @@ def log_weights(weights: Floats | None, n_rows: int) -> Floats:
     return ((logs - logs.mean()) / logs.std())[:, None]
 
 # %% ../../../nbs/sampler/groups/08_start.ipynb #8f634872
+_NEARLY_ALL = 0.9
+
+
 def _nesting(table: Table, data: Blocks) -> Nesting:
     assert table.groups is not None
     sizes = [block.rows.stop - block.rows.start for block in data.blocks]
@@ -44,7 +47,10 @@ def _nesting(table: Table, data: Blocks) -> Nesting:
 def fitted_blocks(table: Table, masks: np.ndarray, block_cells: int = 400_000) -> Blocks:
     """`into_blocks`, with the table's weights and groups."""
     extra = log_weights(table.weights, len(table))
-    data = into_blocks(table, masks, block_cells)
+    is_filled = (
+        table.groups is not None and masks[covering_pattern(table, masks)].mean() > _NEARLY_ALL
+    )
+    data = into_blocks(table, masks, block_cells, bool(is_filled))
     design = np.hstack([data.design, extra[data.order]])
     nesting = None if table.groups is None else _nesting(table, data)
     return replace(data, design=design, has_weights=extra.size > 0, nesting=nesting)

@@ -56,7 +56,7 @@ def _by_kind(rows: Floats, matrices: Floats, starts: np.ndarray) -> Floats:
     out = np.empty((len(rows), matrices.shape[2]))
     for kind in range(len(matrices)):
         first, stop = starts[kind], starts[kind + 1]
-        _store(times(rows[first:stop], matrices[kind]), out[first:stop])
+        np.dot(rows[first:stop], matrices[kind], out[first:stop])
     return out
 
 
