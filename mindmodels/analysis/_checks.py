@@ -31,7 +31,8 @@ def check_study(
     -------
     DataFrame
         A row for each finding, with its ``column``, ``detail`` and ``kind``: "given away" (one
-        column or its gaps all but determine a target), "exact sum", "never observed" (in some
+        column or its gaps all but determine a target), "exact sum", "duplicate" (of another
+        item), "not a line" (a covariate's codes seem to be groups), "never observed" (in some
         group), "outlier" or "rounding".
 
     Notes

@@ -118,7 +118,8 @@ def _print_diagnostics(model: Any) -> None:
 
 def _runs(arguments: Namespace, study: Study, checkpoint: Path) -> tuple[Any, Any]:
     """The fitted model, and its test on held-out answers or False."""
-    is_demo, held_out = arguments.command == "demo", False
+    is_demo = arguments.command == "demo"
+    held_out = False
     # In a log, a progress bar becomes hundreds of lines.
     progress = not arguments.quiet and (sys.stderr.isatty() or not is_demo)
     options = {"n_jobs": arguments.n_jobs, "progress": progress, "random_state": arguments.seed}

@@ -58,7 +58,8 @@ READING: dict[str, dict[str, Any]] = {
     "sep": {"type": lambda text: text.replace(r"\t", "\t"), "help": "the separator"},
     "decimal": {"metavar": "MARK", "help": "the decimal mark, a point or a comma"},
     "header": {"type": int, "metavar": "ROW", "help": "the row of column names, counted from 1"},
-    "sheet": {"help": "the sheet of a workbook"},
+    "names": _many("NAME", "of the columns, for a file without a header"),
+    "sheet": {"help": "the sheet of a workbook, or the table of an R workspace"},
     "missing": _many("CODE", "codes that stand for no answer, in any column", type=_code),
 }
 DESCRIBING: dict[str, dict[str, Any]] = {
@@ -101,7 +102,10 @@ def given(arguments: Namespace, *tables: dict[str, Any]) -> dict[str, Any]:
     pairs = keywords.get("where")
     if pairs:
         keywords["where"] = {name: [v for c, v in pairs if c == name] for name, _ in pairs}
-    return keywords | ({"id": False} if "id" in found and arguments.no_id else {})
+    for name in ("id", "header"):
+        if name in found and vars(arguments)[f"no_{name}"]:
+            keywords[name] = False
+    return keywords
 
 # %% ../../nbs/cli/00_options.ipynb #83545881
 class _Parser(ArgumentParser):
@@ -126,6 +130,7 @@ def _add_files(command: ArgumentParser, table: dict[str, dict[str, Any]]) -> Non
     group = command.add_argument_group("reading")
     _add(group, table)
     group.add_argument("--no-id", action="store_true", help="read no participant ids")
+    group.add_argument("--no-header", action="store_true", help="the first row is a person")
 
 
 def _add_scoring(command: ArgumentParser) -> None:
@@ -181,6 +186,7 @@ def make_parser() -> ArgumentParser:
 # %% ../../nbs/cli/00_options.ipynb #42871f08
 _PHRASES = {
     "id=False": "--no-id",
+    "header=False": "--no-header",
     "long=(item, answer)": "--long ITEM ANSWER",
     "give missing={column: []}": "empty its missing field in the codebook",
     "codebook= with an edited file from write_codebook": "--codebook with an edited columns.csv",
@@ -198,7 +204,7 @@ _KEYWORD = re.compile(rf"(?<![\w'])({'|'.join(READING | DESCRIBING | SAMPLING)})
 
 
 _LITERAL = re.compile(
-    r"""\b(missing|levels|types|where)=(\{(?:'(?:\\.|[^'])*'|"[^"]*"|[^'"{}])*\}|\[[^]]*\])"""
+    r"""\b(missing|levels|types|where|pivot)=(\{(?:'(?:\\.|[^'])*'|"[^"]*"|[^'"{}])*\}|\[[^]]*\])"""
 )
 
 

@@ -101,6 +101,10 @@ def describe(study: Study) -> str:
     for (kind, why), group in study.columns.groupby(["type", "why"]):
         names = ", ".join(str(name)[:30] for name in group.index[:4])
         lines.append(f"{len(group):7,} {kind:<11} {names}{', ...' * (len(group) > 4)} ({why})")
+    is_odd = study.notes["topic"].isin(["unlike the answers", "possible bookkeeping"])
+    if is_odd.any():
+        odd = listing(study.notes["column"][is_odd].tolist(), 12)
+        lines.append(f"Modelled, though unlike the answers: {odd}")
     return printable("\n".join(lines))
 
 

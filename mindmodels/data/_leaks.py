@@ -103,7 +103,8 @@ def exact_sums(
         products, varies = _correlations(unit, squares, rows)
         others = allowed & varies & (np.arange(len(allowed)) != target)
         terms = _likely_terms(target, products, others, n_people) if varies[target] else []
-        if terms and (terms := _exact_terms(scaled, target, terms)):
+        terms = terms and _exact_terms(scaled, target, terms)
+        if terms:
             yield target, terms
 
 

@@ -16,13 +16,13 @@ import pandas as pd
 
 from ..data._columns import Note, listing, named_like_id, plain
 from ..data._non_answers import means_missing
-from ..data._study import assemble
+from ..data._values import assemble
 from ._delimited import unguard
 
 # %% ../../nbs/readers/03_cells.ipynb #b765b563
 _GAPS = {"", "na", "n/a", "n.a.", "nan", "null", "#n/a", "#null!", "<na>", ".", "missing"}
 # Among words these may be answers ("None" is a degree of pain); among numbers they are not.
-_GAPS_AMONG_NUMBERS = {"none", "nil", "?", "-", "--", "\u2013", "\u2014", "#div/0!", "#value!"}
+_GAPS_AMONG_NUMBERS = {"none", "nil", "?", "*", "-", "--", "\u2013", "\u2014", "#div/0!", "#value!"}
 
 
 def _number_pattern(point: str, group: str) -> re.Pattern[str]:
@@ -94,12 +94,16 @@ def _choose_reading(
     return readings["."]
 
 
+_STRAIGHT = str.maketrans("\u2018\u2019\u2013\u2014", "''--")
+
+
 def _words(texts: Sequence[str], counts: np.ndarray) -> list[str | None]:
-    """Each text in the commonest of its spellings that differ only by case."""
+    """Each text in the commonest of its spellings that differ only by case or curly quotes."""
+    keys = [text.casefold().translate(_STRAIGHT) for text in texts]
     spelling: dict[str, str] = {}
     for i in sorted(range(len(texts)), key=lambda i: (-counts[i], texts[i].isupper(), texts[i])):
-        spelling.setdefault(texts[i].casefold(), texts[i])
-    return [None if is_gap(text) else spelling[text.casefold()] for text in texts]
+        spelling.setdefault(keys[i], texts[i])
+    return [None if is_gap(text) else spelling[key] for text, key in zip(texts, keys, strict=True)]
 
 # %% ../../nbs/readers/03_cells.ipynb #ae834173
 def parse_cells(

@@ -15,7 +15,8 @@ from typing import Any
 import pandas as pd
 
 from ..data._columns import Column, listing, plain
-from ..data._study import Study, check_names, with_gaps
+from ..data._study import Study
+from ..data._values import check_names, with_gaps
 from ._cells import clean_text
 from ._delimited import read_delimited, unguard, write_csv
 
@@ -121,6 +122,8 @@ def apply_codebook(
     for row in rows:
         spelt = re.sub(r"\\u([0-9a-f]{4})", lambda found: chr(int(found[1], 16)), row["column"])
         row["column"] = row["column"] if row["column"] in names else clean_text(spelt)
+    # The ids need no description.
+    rows = [row for row in rows if row["column"] in names or row["column"] != frame.index.name]
     listed = pd.Index([row["column"] for row in rows])
     unknown = [name for name in listed if name not in names]
     if unknown:

@@ -6,9 +6,10 @@
 __all__ = ['MAX_BYTES', 'DICTIONARY', 'Options', 'blaming', 'open_table']
 
 # %% ../../nbs/readers/10_opening.ipynb #33f533fe
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Container, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +18,22 @@ import pandas as pd
 from ..core._extras import require
 from ..data._columns import Column, is_number, listing
 from ..data._non_answers import means_missing
-from ..data._study import check_names, check_size
+from ..data._quantities import bound_of
+from ..data._values import check_size
 from ._cells import parse_cells
-from ._delimited import name_columns, read_delimited
-from ._formats import Source, describe_bids, describe_labelled, ignored
-from ._headers import Header, find_header
+from ._delimited import name_columns, read_delimited, without_end_marks
+from mindmodels.readers._formats import (
+    Source,
+    describe_bids,
+    describe_labelled,
+    ignored,
+    labelled,
+    sidecar_entries,
+    with_missing,
+)
+from ._headers import Header, find_header, numbered, without_header
 from ._qualtrics import describe_qualtrics, qualtrics_fields
+from ._r_files import Described, read_r
 from ._redcap import MISSING_CODE, describe_redcap, field_names
 from ._ticked_boxes import fill_unticked, listed_choices, split_lists
 from ._visits import Visits
@@ -30,7 +41,9 @@ from ._visits import Visits
 # %% ../../nbs/readers/10_opening.ipynb #e8a72538
 MAX_BYTES = 8 * 10**9
 DICTIONARY = object()  # stands among the unused columns until a file has the dictionary's fields
-_UNREAD = ".xls .ods .rds .rda .rdata .json .zip .sas7bdat .xpt .mat .spv .qsf".split()
+_UNREAD = ".xls .ods .json .zip .mat .spv .qsf".split()
+_LABELLED = {".sav": "sav", ".zsav": "sav", ".por": "por", ".dta": "dta"}
+_LABELLED |= {".xpt": "xport", ".sas7bdat": "sas7bdat"}
 
 
 @dataclass(frozen=True)
@@ -43,14 +56,21 @@ class Options:
     long: list[Hashable]
     dictionary: Mapping[str, Any]
     declared: set[Hashable]  # columns with a type or levels from the user
+    spared: Container[Hashable]  # columns that the user speaks of, which stay columns
     missing: set[str]  # the user's missing codes, in any column
     encoding: str | None
     sep: str | None
     decimal: str | None
-    header: int | None
+    header: int | None  # False if there is none
+    names: Sequence[str] | None
     sheet: str | None
     unused: set[Hashable]  # columns that the options name, until a file has them
     visits: Visits | None = None  # if each visit is to keep its row
+
+    @cached_property
+    def whole(self) -> set[Hashable]:
+        """The columns that must not be split into choices."""
+        return {*self.declared, *self.where, *self.pivot, *self.long, *(self.ids or ())}
 
 
 @contextmanager
@@ -75,14 +95,19 @@ def _read_excel(path: Path, options: Options) -> tuple[pd.DataFrame, Header]:
         check_size(0, book.book[name].max_column or 0)
         cells = pd.read_excel(book, name, header=None, dtype=str, na_filter=False).fillna("")
     top = cells.iloc[: (options.header or 0) + 100].to_numpy().tolist()
-    header = find_header(top, options.header)
+    if options.header is False:
+        header = without_header(top, options.names)
+    else:
+        header = find_header(top, options.header)
     return name_columns(cells.iloc[header.n_rows :].astype("category"), header.names), header
 
 
 def _read_labelled(path: Path, encoding: str | None) -> tuple[pd.DataFrame, Any]:
-    kind = path.suffix.lower().replace("zsav", "sav")[1:]
+    kind = _LABELLED[path.suffix.lower()]
     read = getattr(require("pyreadstat", "files"), f"read_{kind}")
-    options = {} if kind == "por" else {"user_missing": True, "encoding": encoding}
+    options: dict[str, Any] = {} if kind == "por" else {"encoding": encoding}
+    if kind in ("sav", "dta"):
+        options["user_missing"] = True
     size = read(str(path), metadataonly=True, **options)[1]
     check_size(size.number_rows or 0, size.number_columns)
     frame, meta = read(str(path), **options)
@@ -98,8 +123,18 @@ def _read_parquet(path: Path) -> pd.DataFrame:
     return frame.reset_index() if frame.index.nlevels > 1 else frame
 
 
-def _load(path: Path, options: Options) -> tuple[pd.DataFrame, Header | None, Any, str | None]:
-    """The table and, if the file has them, its rows of header, its labels and its separator."""
+@dataclass
+class _Loaded:
+    """A table, and whatever its kind of file has besides."""
+
+    frame: pd.DataFrame
+    header: Header | None = None
+    sep: str | None = None
+    meta: Any = None  # from pyreadstat
+    described: Described = field(default_factory=dict)  # from R
+
+
+def _load(path: Path, options: Options) -> _Loaded:
     ending = path.suffix.lower()
     if path.stat().st_size > MAX_BYTES:
         raise ValueError(f"the file is past the limit of {MAX_BYTES // 10**9} GB.")
@@ -108,61 +143,101 @@ def _load(path: Path, options: Options) -> tuple[pd.DataFrame, Header | None, An
     if {".nii", ".gii"} & {suffix.lower() for suffix in path.suffixes[-2:]}:
         raise ValueError("this is a brain image (NIfTI, GIFTI or CIFTI), not a table.")
     if ending in _UNREAD:
-        raise ValueError(f"{ending} is not read. Use CSV, TSV, .xlsx, Parquet, .sav or .dta.")
+        raise ValueError(
+            f"{ending} is not read. Use CSV, TSV, .xlsx, Parquet, .sav, .dta, .xpt or .rds."
+        )
     with blaming(path, Exception):  # each library has its own errors for a damaged file
         if ending in (".xlsx", ".xlsm"):
-            return *_read_excel(path, options), None, None
+            return _Loaded(*_read_excel(path, options))
         if ending in (".parquet", ".pq"):
-            return _read_parquet(path), None, None, None
-        if ending in (".sav", ".zsav", ".por", ".dta"):
+            return _Loaded(_read_parquet(path))
+        if ending in _LABELLED:
             frame, meta = _read_labelled(path, options.encoding)
-            return frame, None, meta, None
-    cells, sep, header = read_delimited(path, options.encoding, options.sep, options.header)
-    return cells, header, None, sep
+            return _Loaded(frame, meta=meta)
+        if ending in (".rds", ".rda", ".rdata"):
+            frame, described = read_r(path, options.sheet, options.encoding)
+            return _Loaded(frame, described=described)
+    cells, sep, header = read_delimited(
+        path, options.encoding, options.sep, options.header, names=options.names
+    )
+    return _Loaded(cells, header, sep)
 
 # %% ../../nbs/readers/10_opening.ipynb #80e1d74f
-def open_table(path: Path, options: Options) -> Source:
-    """One file's table, with what the file and its companions say about it."""
-    frame, header, meta, sep = _load(path, options)
-    tags = header.tags if header else {}
-    fields = field_names(list(frame), options.dictionary) if options.dictionary and not tags else []
+def _named(path: Path, loaded: _Loaded, fields: Sequence[str]) -> Source:
+    """The table under distinct names, with what its header says. `fields` are REDCap's names."""
+    frame = loaded.frame
     if fields:
         frame.columns = frame.columns.where(~frame.columns.duplicated(keep=False), pd.Index(fields))
-    check_names(frame)
     source = Source(Path(path.name.removesuffix(".gz")).stem, frame)
-    if header:
-        source.notes = header.notes
-        source.known = {name: header.known[name] for name in header.known if name in frame}
+    if not frame.columns.is_unique:
+        names, source.notes = numbered(frame.columns.tolist())
+        frame.columns = pd.Index(names)
+    if loaded.header:
+        source.frame, notes = without_end_marks(frame)
+        source.notes += loaded.header.notes + notes
+        source.known = {name: own for name, own in loaded.header.known.items() if name in frame}
+    return source
+
+
+def _lists(frame: pd.DataFrame, options: Options) -> dict[Hashable, list[str]]:
+    """The choices of each column whose cells list several."""
+    found = {}
+    for name, values in frame.items():
+        choices = [] if name in options.whole else listed_choices(values)
+        if choices and not (options.decimal == "," and values.str.fullmatch(r"\d*,?\d*").all()):
+            found[name] = choices
+    return found
+
+
+def _parse(source: Source, loaded: _Loaded, lists: Sequence[Hashable], options: Options) -> None:
+    def is_excused(word: str) -> bool:
+        is_code = word in options.missing or means_missing(word) or MISSING_CODE.fullmatch(word)
+        return bool(is_code) or bound_of(word) is not None
+
+    is_tagged = loaded.header and loaded.header.tags
+    source.frame, notes = parse_cells(
+        source.frame,
+        # In Qualtrics, "1,3" is two choices.
+        decimal=options.decimal or ("." if is_tagged and loaded.sep != ";" else None),
+        usual=None if loaded.sep == ";" else ".",
+        verbatim=source.frame.columns if loaded.meta else [*(options.ids or ()), *lists],
+        excused=is_excused,
+    )
+    source.notes += notes
+
+
+def _ignore_other_lists(source: Source, spared: Sequence[Hashable]) -> None:
+    """Qualtrics joins choices by a bare comma, so we know a list even if we cannot split it."""
+    for name in source.frame.select_dtypes(exclude="number").columns.difference(list(spared)):
+        if source.frame[name].astype(str).str.contains(r"\S,[^\s\d]|^\d+(?:,\d\d?)+$").any():
+            why = "several choices in a cell; export them as separate columns"
+            source.known[name] = ignored(source.known.get(name, Column()), why)
+
+
+def open_table(path: Path, options: Options) -> Source:
+    """One file's table, with what the file and its companions say about it."""
+    loaded = _load(path, options)
+    tags = loaded.header.tags if loaded.header else {}
+    has_dictionary = options.dictionary and not tags
+    fields = field_names(list(loaded.frame), options.dictionary) if has_dictionary else []
+    source = _named(path, loaded, fields)
     qualtrics = qualtrics_fields(source, tags)
-    whole = {*options.declared, *options.where, *options.pivot, *options.long, *(options.ids or ())}
-    listed = {n: c for n, v in frame.items() if n not in whole and (c := listed_choices(v))}
-    if options.decimal == ",":
-        listed = {n: c for n, c in listed.items() if not frame[n].str.fullmatch(r"\d*,?\d*").all()}
-    if header or meta:
-        source.frame, notes = parse_cells(
-            frame,
-            # In Qualtrics, "1,3" is two choices.
-            decimal=options.decimal or ("." if tags and sep != ";" else None),
-            usual=None if sep == ";" else ".",
-            verbatim=frame.columns if meta else [*(options.ids or ()), *listed],
-            excused=lambda t: t in options.missing or means_missing(t) or MISSING_CODE.fullmatch(t),
-        )
-        source.notes += notes
-    if meta:
-        describe_labelled(source, meta)
+    lists = _lists(source.frame, options)
+    if loaded.header or loaded.meta:
+        _parse(source, loaded, list(lists), options)
+    if loaded.meta:
+        describe_labelled(source, loaded.meta)
+    for name, (labels, wording, missing) in loaded.described.items():
+        column = with_missing(Column(wording=wording), missing)
+        source.known[name] = labelled(source.frame[name], labels, column)
     if fields:
         options.unused.discard(DICTIONARY)
         describe_redcap(source, fields, options.dictionary)
     elif qualtrics or tags:
         describe_qualtrics(source, qualtrics, tags, options.where)
-        for name in source.frame.select_dtypes(exclude="number").columns.difference(
-            [*listed, *whole]
-        ):
-            if source.frame[name].astype(str).str.contains(r"\S,[^\s\d]|^\d+(?:,\d\d?)+$").any():
-                why = "several choices in a cell; export them as separate columns"
-                source.known[name] = ignored(source.known.get(name, Column()), why)
-    if ".tsv" in path.suffixes and (sidecar := path.with_name(f"{source.name}.json")).is_file():
-        describe_bids(source, sidecar)
+        _ignore_other_lists(source, [*lists, *options.whole])
+    if ".tsv" in path.suffixes:
+        describe_bids(source, sidecar_entries(path))
     fill_unticked(source, tags)
-    split_lists(source, listed, sure=bool(qualtrics) or options.decimal == ".")
+    split_lists(source, lists, sure=bool(qualtrics) or options.decimal == ".")
     return source

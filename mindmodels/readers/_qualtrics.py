@@ -99,6 +99,8 @@ def describe_qualtrics(
             column = ignored(column, "free text")
         elif _LOG.search(f"{name} {tag}"):
             column = ignored(column, "Qualtrics' record of timing, order or device")
-        elif re.fullmatch(r"SC\d+", str(name)):
+        elif str(name).startswith("Q_") and tag and "QID" not in tag:
+            column = ignored(column, "Qualtrics' record of the session")
+        elif re.fullmatch(r"SC\d+|.+_NPS_GROUP", str(name)):
             column = ignored(column, COMPUTED)
         source.known[name] = column

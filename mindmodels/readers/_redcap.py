@@ -17,13 +17,15 @@ from typing import Any
 import pandas as pd
 
 from ..data._columns import Column, Note, listing
-from ..data._study import with_gaps
+from ..data._values import with_gaps
 from ._delimited import read_delimited
 from ._formats import COMPUTED, Source, ignored, labelled, with_missing
 
 # %% ../../nbs/readers/08_redcap.ipynb #6b099030
 _FIXED_CHOICES = {"yesno": "0, No | 1, Yes", "truefalse": "0, False | 1, True"}
-MISSING_CODE = re.compile(r"(.* \()?(NI|INV|UNK|NASK|ASKU|NAV|NAVU|MSK|NP)\)?")
+MISSING_CODE = re.compile(
+    r"(.* \()?(NI|INV|UNK|NASK|ASKU|NAV|NAVU|MSK|NP|QS|QI|TRC|UNC|DER|PINF|NINF|OTH)\)?"
+)
 
 
 def _plain_text(markup: str) -> str:
@@ -107,7 +109,9 @@ def _describe_field(entry: Any, name: str, values: pd.Series) -> Column:
     column = Column(questionnaire=entry.form or None, wording=entry.label or None)
     choices = _choices(entry)
     words = {str(value) for value in values.dropna().unique()} - {*choices, *choices.values()}
-    column = with_missing(column, sorted(filter(MISSING_CODE.fullmatch, words)))
+    holds_numbers = entry.kind == "slider" or re.match("integer|number", entry.validation)
+    is_code = re.compile(r"[^\W\d].*") if holds_numbers else MISSING_CODE
+    column = with_missing(column, sorted(filter(is_code.fullmatch, words)))
     if entry.kind == "checkbox":
         boxes = _boxes(entry)
         if name not in boxes:
@@ -141,7 +145,8 @@ def _blank_unseen_boxes(
         unopened = frame[others].isna().all(axis=1) & unset[marks + status].all(axis=1)
         codes = [n for n in marks if owners[n] is entry and names[n] not in _boxes(entry)]
         unseen = (unopened & bool(others or status)) | ~unset[codes].all(axis=1)
-        if name not in codes and (count := int((unseen & frame[name].notna()).sum())):
+        count = int((unseen & frame[name].notna()).sum())
+        if count and name not in codes:
             source.frame = source.frame.assign(**{str(name): frame[name].mask(unseen)})
             source.notes.append(Note(name, "read as gaps", "boxes that were never answered", count))
 

@@ -17,7 +17,7 @@ import pandas as pd
 
 from ..data._columns import MAX_TEXT_ANSWERS, Column, Note, listing, plain
 from ..data._non_answers import means_missing
-from ..data._study import with_gaps
+from ..data._values import with_gaps
 from ._cells import is_gap
 from ._formats import Source, ignored
 
@@ -36,7 +36,7 @@ def listed_choices(values: pd.Series) -> list[str]:
     cells = values.dropna().unique() if values.dtype.kind == "O" else ()
     if not any(isinstance(cell, str) and ("," in cell or ";" in cell) for cell in cells):
         return []
-    lists = [parts for cell in cells if (parts := _parts(cell))]
+    lists = list(filter(None, map(_parts, cells)))
     several = [parts for parts in lists if len(parts) > 1]
     alone = {parts[0] for parts in lists if len(parts) == 1}
     choices = {part for parts in lists for part in parts}
@@ -98,11 +98,8 @@ def fill_unticked(source: Source, tags: Mapping[str, str]) -> None:
             r"(.+)(_\d+|\[\w+\])", str(name)
         )
         typed_in = re.search(r"(?i)specify\W*$|\[other\]", str(name))
-        if (
-            column.type != "ignore"
-            and not typed_in
-            and (question := found[1] if found else column.questionnaire)
-        ):
+        question = found[1] if found else column.questionnaire
+        if question and column.type != "ignore" and not typed_in:
             questions[question].append(name)
     for names in questions.values():
         known = {name: source.known.get(name, Column()) for name in names}

@@ -17,10 +17,35 @@ import pandas as pd
 from ..data._columns import Column, Note, is_number, listing, plain
 from ..data._sampling import VISIT_LEVELS
 from ._formats import Source
+from ._repeats import remedies, with_own_rows_folded
 
 # %% ../../nbs/readers/09_visits.ipynb #0c386c08
 def _text(value: Any) -> str:
     return str(plain(value))
+
+
+def _with_own_rows(source: Source, frame: pd.DataFrame, time: Hashable) -> pd.DataFrame:
+    """The table, with each person's own row spread over their visits, if it has such rows."""
+    visits = with_own_rows_folded(frame, time)
+    if visits is None:
+        return frame
+    detail = f"rows without a {time!r} apply to each of the person's visits"
+    source.notes.append(Note(None, "copied", detail, len(frame) - len(visits)))
+    absent = frame.index.difference(visits.index).tolist()
+    if absent:
+        detail = f"{source.name} has people with no visit: {listing(absent)}"
+        source.notes.append(Note(None, "rows left out", detail, len(absent)))
+    return visits
+
+
+def _refuse_repeats(frame: pd.DataFrame) -> None:
+    again = frame.index[frame.index.duplicated()].unique()
+    if len(again):
+        advice = remedies(frame, [], [], offer_time=False) or ["Remove the repeats."]
+        raise ValueError(
+            f"these visits have several rows: {listing(again.tolist(), 3)}. {' '.join(advice)} If "
+            "ids begin afresh at each site, name its column in within=."
+        )
 
 
 @dataclass
@@ -52,6 +77,8 @@ class Visits:
             raise ValueError(f"people have several rows, but there is no column {self.time!r}.")
         if self.within is not None and self.within not in names:
             raise ValueError(f"it has no column {self.within!r}, so its ids name nobody.")
+        if self.time in names and frame[self.time].hasnans and self.within is None:
+            frame = _with_own_rows(source, frame, self.time)
         for name in names:
             count = frame[name].isna().sum()
             if count:
@@ -65,18 +92,9 @@ class Visits:
             keys = [f"{key} at {_text(time)}" for key, time in zip(keys, times, strict=True)]
             self.keys |= {k: (*p, plain(t)) for k, p, t in zip(keys, people, times, strict=True)}
             if is_whole:
-                self._refuse_repeats(pd.Index(keys))
+                _refuse_repeats(frame.set_axis(pd.Index(keys)).drop(columns=names))
         if names:
             source.frame = frame.drop(columns=names).set_axis(pd.Index(keys, name=frame.index.name))
-
-    def _refuse_repeats(self, keys: pd.Index) -> None:
-        again = keys[keys.duplicated()].unique()
-        if len(again):
-            raise ValueError(
-                f"these visits have several rows: {listing(again.tolist(), 3)}. Remove the "
-                "repeats, or choose rows with where=. If ids begin afresh at each site, name its "
-                "column in within=."
-            )
 
     def aligned(self, sources: Sequence[Source]) -> list[Source]:
         """The tables, of which those with a row for each person now repeat it at each visit."""
@@ -129,7 +147,8 @@ def visit_order(times: pd.Series) -> tuple[Any, ...]:
 # %% ../../nbs/readers/09_visits.ipynb #7311faed
 def by_visit(source: Source, visits: Visits, is_declared: bool) -> None:
     """Index the joined table by person and visit, and give it the time as its first column."""
-    frame, time = source.frame, visits.time
+    frame = source.frame
+    time = visits.time
     *people, times = map(list, zip(*(visits.keys[key] for key in frame.index), strict=True))
     if all(re.fullmatch(r"0|[1-9]\d{0,17}", person) for person in people[-1]):
         people[-1] = list(map(int, people[-1]))

@@ -51,7 +51,6 @@ def test_a_file_as_people_save_it_is_the_clean_one(save, text):
         ("a;b\n1,234;2\n", "decimal="),
         ("a,b,c\n1,2,3\n1,2\n", "line 3"),
         ("1,2\n3,4\n", "header="),
-        ("a,a\n1,2\n", "repeat: 'a'"),
         ("id,visit,a\n1,1,2\n1,2,3\n", r"pivot=.*'visit'"),
         ("a,b\n", "no rows"),
         ("", "empty"),

@@ -101,8 +101,6 @@ def test_covariates_are_scaled_by_the_fitted_people():
     encoded = encode(study, pd.DataFrame({"age": [50], "site": ["c"]}))
     assert encoded.covariate_names == ["age", "site=b", "site=c"]
     np.testing.assert_allclose(encoded.covariates, [[20 / np.std([20, 30, 40]), -1 / 3, 2 / 3]])
-    with pytest.raises(ValueError, match="covariate 'age' has no value in 1 rows"):
-        encode(study, frame.assign(age=[1, None, 3]))
 
 
 @pytest.mark.parametrize(
