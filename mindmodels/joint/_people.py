@@ -70,14 +70,15 @@ def person_fit(self: Model, new: New = None, *, alpha: float = ALPHA) -> pd.Data
     new : DataFrame or array, optional
         Other people.
     alpha : float
-        The share of sincere people who may be flagged by chance; at least 0.001.
+        The share of sincere people who may be flagged by chance, at any level of the traits; at
+        least 0.001.
 
     Returns
     -------
     DataFrame
         Indexed by person. ``p_value`` is the chance that a person drawn from the model, with the
-        same gaps, would look as odd. It comes from 4,000 such people, so it is never much below
-        0.001. ``flagged`` says whether it is below `alpha`.
+        same gaps and at the same level, would look as odd. It comes from 1,280 such people, so it
+        is never much below 0.001. ``flagged`` says whether it is below `alpha`.
     """
     fit = fit_of(self)
     if not 0.001 <= alpha < 1:

@@ -80,11 +80,14 @@ def test_wild_measures_and_empty_rows(people, model):
     assert found["flagged"].tolist() == [True, False] and found["p_value"].iloc[1] == 1
 
 
-def test_a_common_straight_line_is_not_odd():
+def test_a_floor_makes_nobody_odd():
     rng = np.random.default_rng(0)
-    symptoms = np.digitize(rng.normal(1.5 * rng.normal(size=(400, 1)), size=(400, 9)), [1, 2, 3])
-    flagged, healthy = fitted(symptoms).person_fit()["flagged"], ~symptoms.any(axis=1)
-    assert healthy.mean() > 0.2 and not flagged[healthy].any()
+    symptoms = np.digitize(rng.normal(1.5 * rng.normal(size=(9000, 1)), size=(9000, 9)), [1, 2, 3])
+    flagged = fitted(symptoms[:800]).person_fit(symptoms, alpha=0.05)["flagged"]
+    totals = symptoms.sum(axis=1)
+    assert (totals == 0).mean() > 0.2 and not flagged[totals == 0].any()
+    rates = flagged.groupby(pd.cut(totals, [2, 5, 10, 15, 27])).mean()
+    assert rates.between(0.02, 0.09).all()
 
 
 def test_a_shared_model_judges_each_new_person_alone(people, model, tmp_path):
@@ -98,15 +101,14 @@ def test_a_shared_model_judges_each_new_person_alone(people, model, tmp_path):
 
 
 @settings(max_examples=20)
-@given(st.integers(0, 2**32), st.integers(2, 50), st.integers(1, 4))
-def test_the_smaller_tail_against_counting(seed, n_values, n_draws):
-    values = np.random.default_rng(seed).integers(n_values, size=(2, n_draws, 40))
-    invented, observed = np.split(values, [30], axis=2)
+@given(st.integers(0, 2**32), st.integers(2, 50))
+def test_the_smaller_tail_against_counting(seed, n_values):
+    values = np.random.default_rng(seed).integers(n_values, size=(2, 40))
+    invented, observed = np.hsplit(values, [30])
 
     def tail(values):
-        return (invented.reshape(2, 1, 1, -1) >= values[..., None]).sum(axis=3).min(axis=0)
+        return (invented[:, None] >= values[..., None]).sum(axis=2).min(axis=0)
 
-    counts = (tail(invented)[:, None] <= tail(observed)[..., None]).sum(axis=(0, 2))
-    expected = (1 + counts) / (1 + 30 * n_draws)
+    expected = (1 + (tail(invented) <= tail(observed)[:, None]).sum(axis=1)) / 31
     np.testing.assert_allclose(smaller_tail_p(invented, observed), expected)
     np.testing.assert_allclose(smaller_tail_p(invented, observed * (1 + 1e-6)), expected)
