@@ -54,15 +54,6 @@ class RankLink:
         low, high = self.observed[[0, -1]]
         return np.abs(values - values.clip(low, high)) > 3 * (high - low)
 
-    def coarsened(self, n_steps: int = 50) -> "RankLink":
-        """The link with runs of rare values pooled into their means, which name nobody's own."""
-        middles = (self.shares[1:] + self.shares[:-1]) / 2
-        runs = np.unique((middles * n_steps).astype(int), return_inverse=True)[1]
-        weights = np.diff(self.shares)
-        shares = np.bincount(runs, weights)
-        means = np.bincount(runs, weights * self.observed) / shares
-        return RankLink(means, np.r_[0, shares.cumsum()[:-1], 1])
-
     def bounds(self, values: Floats) -> tuple[Floats, Floats]:
         # A new person's value counts as the nearest observed one.
         step = np.searchsorted((self.observed[1:] + self.observed[:-1]) / 2, values)
