@@ -83,7 +83,7 @@ def checked_interactions(columns: pd.DataFrame, pairs: Any) -> tuple[tuple[Any, 
         if others:
             raise ValueError(
                 f"An interaction joins two covariates, and {others[0]!r} is not one. "
-                f"Give types={ {others[0]: 'covariate'} }."
+                f"Give types={dict.fromkeys(pair, 'covariate')}."
             )
         found[frozenset(pair)] = pair[0], pair[1]
     return tuple(found.values())

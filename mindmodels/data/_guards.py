@@ -256,15 +256,21 @@ def coded_groups(about: pd.DataFrame, numbers: Floats) -> Iterator[Pitfall]:
             yield Pitfall("not a line", about.index[j], detail)
 
 # %% ../../nbs/data/22_guards.ipynb #d7cf0335
+def _numbers_of_part(study: Study) -> tuple[pd.DataFrame, Floats]:
+    """As `_numbers`, but of a wide table only the first items and a spread of the measures."""
+    is_item = (study.columns["type"] == "ordinal").to_numpy()
+    is_real = (study.columns["type"] == "real").to_numpy()
+    is_late_item = is_item & (is_item.cumsum() > _MOST_TERMS)
+    is_skipped_measure = is_real & (is_real.cumsum() % (1 + is_real.sum() // 100) > 0)
+    rows = np.linspace(0, len(study.data) - 1, min(len(study.data), _SAMPLE)).astype(int)
+    part = study.select(rows=rows, columns=~is_late_item & ~is_skipped_measure)
+    return _numbers(part, np.arange(len(rows)))
+
+
 def pitfalls(study: Study, targets: Sequence[Hashable] | None = None) -> list[Pitfall]:
     """All the findings."""
     found = [*leaks(study, targets), *never_observed(study)]
-    is_item = (study.columns["type"] == "ordinal").to_numpy()
-    is_real = (study.columns["type"] == "real").to_numpy()
-    # Of a wide table, the first items and a spread of the measures are enough.
-    step = 1 + is_real.sum() // 100
-    skipped = is_item & (is_item.cumsum() > _MOST_TERMS) | is_real & (is_real.cumsum() % step > 0)
-    about, numbers = _numbers(study.select(columns=~skipped), np.arange(len(study.data)))
+    about, numbers = _numbers_of_part(study)
     found += duplicates(about, numbers)
     found += coded_groups(about, numbers)
     for name, levels in described(study, "real", "covariate")["levels"].items():

@@ -184,9 +184,11 @@ class Study:
         -------
         Study
         """
-        data = self.data if columns is None else self.data.loc[:, columns]
+        data = self.data
         if rows is not None:
             data = data.iloc[rows if isinstance(rows, slice) else np.asarray(rows)]
+        if columns is not None:
+            data = data.loc[:, columns]
         return self.with_data(data)
 
     def with_data(self, data: pd.DataFrame) -> "Study":

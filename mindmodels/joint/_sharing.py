@@ -26,6 +26,7 @@ from mindmodels.data._rare import (
     FEWEST_PEOPLE,
     coarsened,
     count_people,
+    in_small_sites,
     people_of,
     without_outliers,
 )
@@ -60,7 +61,8 @@ def _conspicuous_rows(fit: Fit, people: np.ndarray) -> np.ndarray:
         for draw in fit.posterior.thinned(8).draws
         if draw.people
     ]
-    return _stands_out([design], people) | _stands_out(tables or [design], people)
+    found = _stands_out([design], people) | _stands_out(tables or [design], people)
+    return found | in_small_sites(fit.sampling, people)
 
 
 def _clipped_weights(weights: Floats | None, people: np.ndarray) -> Floats | None:

@@ -90,7 +90,9 @@ def _read_excel(path: Path, options: Options) -> tuple[pd.DataFrame, Header]:
     with pd.ExcelFile(path, engine="openpyxl") as book:
         used = [s.title for s in book.book.worksheets if any(any(row) for row in s.values)]
         if options.sheet not in used and (options.sheet or len(used) != 1):
-            raise ValueError(f"choose one of its sheets with sheet=: {listing(used, 20)}.")
+            if not used:
+                raise ValueError("the file is empty.")
+            raise ValueError(f"choose a sheet, as in sheet={used[0]!r}: {listing(used, 20)}.")
         name = options.sheet or used[0]
         check_size(0, book.book[name].max_column or 0)
         cells = pd.read_excel(book, name, header=None, dtype=str, na_filter=False).fillna("")

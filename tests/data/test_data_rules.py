@@ -383,3 +383,61 @@ def test_a_curly_apostrophe_is_no_other_answer():
     answers = ["D'accord", "D'accord", "D\u2019accord", "Pas d'accord"]
     study = read_study(save(pd.DataFrame({"q": answers, "k": 1})))
     assert study.columns.at["q", "levels"] == ("Pas d'accord", "D'accord")
+
+
+REMARKS = "\n".join(f"{i % 2},remark {'abcdef'[i]}" for i in range(6))
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "keyword"),
+    [
+        (f"q,why\n{REMARKS}", {}, "types"),
+        ("q\n1\n2\n4\n", {"levels": [1, 2]}, "missing"),
+        ("q\nlo\nhi\nodd\n", {"levels": {"q": ["lo", "hi"]}}, "missing"),
+        ("q\n1\n2\n3\n4\n99\n", {}, "missing"),
+        ("q\nred\ntan\nblue\nred\n", {}, "types"),
+    ],
+)
+def test_a_doubts_remedy_settles_it(text, options, keyword):
+    rows = [f"{row},{'k' if i == 0 else 1}" for i, row in enumerate(text.splitlines())]
+    Path("t.csv").write_text("\n".join(rows))
+    message = warned(read_study, "t.csv", **options)[1]
+    read_study("t.csv", **options | pasted(message, keyword))  # a warning would be an error
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "keyword"),
+    [
+        ("q,k\nJosé,1\nAnn,2\n".encode("cp1252"), {}, "encoding"),
+        ("q,k\n1,1\n2,2\n".encode("utf-16"), {"encoding": "latin-1"}, "encoding"),
+        (b"a;b\n1,234;2\n", {}, "decimal"),
+        (b"q,k\n1.5,1\ngone,1\n", {"types": {"q": "real"}}, "missing"),
+        (b"id,visit_id,q\n1,a,1\n1,b,2\n", {}, "id"),
+        (b"id,q\n1,1\n,2\n", {}, "id"),
+    ],
+)
+def test_a_refusals_remedy_gives_a_study(content, options, keyword):
+    Path("t.csv").write_bytes(content)
+    assert modelled(read_study("t.csv", **options | pasted(refusal("t.csv", **options), keyword)))
+
+
+def test_an_empty_columns_remedy_and_an_interactions():
+    frame = battery(n=30).assign(r=np.nan)
+    assert modelled(Study(frame, **pasted(warned(Study, frame)[1], "types"))) == ITEMS
+    options = {"types": {"q0": "covariate"}, "interactions": [("q0", "q1")]}
+    remedy = pasted(refusal(save(battery()), **options), "types")
+    assert read_study("t.csv", **options | remedy).interactions == (("q0", "q1"),)
+
+
+def test_a_workbooks_remedy():
+    pytest.importorskip("openpyxl")
+    with pd.ExcelWriter("t.xlsx") as book:
+        for name in "one", "two":
+            battery(n=9).to_excel(book, sheet_name=name, index=False)
+    assert len(read_study("t.xlsx", **pasted(refusal("t.xlsx"), "sheet")).data) == 9
+
+
+def test_a_top_code_can_stay_a_level():
+    ages = [*map(str, range(20, 90)), "90+"]
+    study = Study(pd.DataFrame({"age": ages}), types="ordinal")
+    assert study.columns.at["age", "levels"] == tuple(ages)

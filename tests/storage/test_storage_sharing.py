@@ -197,6 +197,12 @@ def test_two_covariates_that_single_somebody_out(tmp_path):
     assert centres["site"] == centres["scanner"]
 
 
+def test_a_tiny_site_among_few_is_left_out(tmp_path):
+    sites = np.r_[2, 2, np.arange(N_PEOPLE - 2) % 2]
+    shared = share(ratings(), tmp_path / "shared.mm", groups=sites)[1]
+    assert fit_of(shared).posterior.n_people == N_PEOPLE - 2
+
+
 def test_too_few_people_are_refused(tmp_path):
     with pytest.raises(ValueError, match="5 people share"):
         share(ratings(4), tmp_path / "shared.mm")
