@@ -110,7 +110,7 @@ def _common_ratings(study: Study, people: np.ndarray) -> dict[Hashable, set[Any]
 
 
 def _pooled_levels(
-    values: pd.Series, kind: str, levels: tuple[Any, ...], people: np.ndarray
+    values: pd.Series, levels: tuple[Any, ...], people: np.ndarray
 ) -> tuple[tuple[Any, ...], Any]:
     """The levels that a choice or a covariate keeps, and the stand-in for the others."""
     codes = level_positions(values, levels)
@@ -119,7 +119,7 @@ def _pooled_levels(
     is_rare = np.append(counts < FEWEST_PEOPLE, False)[codes]
     if len(np.unique(people[is_rare])) >= FEWEST_PEOPLE or OTHER in kept:
         return tuple(dict.fromkeys([*kept, OTHER])), OTHER
-    return kept, levels[counts.argmax()] if kind == "covariate" else None
+    return kept, None
 
 # %% ../../nbs/data/24_rare.ipynb #d14a37bf
 class Coarsened(NamedTuple):
@@ -159,7 +159,7 @@ def coarsened(study: Study, people: np.ndarray) -> Coarsened:
         elif kind != "ignore":
             common, default = tuple(x for x in levels if x in ratings.get(name, ())), None
             if kind != "ordinal":
-                common, default = _pooled_levels(given, kind, levels, people)
+                common, default = _pooled_levels(given, levels, people)
             if common != levels:
                 changes = {
                     x: stand_in(x, kind, common, default) if common else None for x in levels

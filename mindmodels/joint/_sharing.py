@@ -207,8 +207,17 @@ def _emptied(study: Study, stand_ins: StandIns, n_visits: int) -> Study:
 
 def _anonymous(draw: Draw) -> Draw:
     priors = draw.priors | {"people": draw.priors["people"].snapshot(False)}
-    return replace(
-        draw, people=None, watched=None, groups=None, priors=priors, has_people_graph=False
+    # Only what is named is kept, so a new field about people or groups cannot slip through.
+    return Draw(
+        side=draw.side,
+        people=None,
+        watched=None,
+        mean=draw.mean,
+        covariance=draw.covariance,
+        priors=priors,
+        has_people_graph=False,
+        topics=draw.topics,
+        between=draw.between,
     )
 
 

@@ -27,6 +27,7 @@ from mindmodels.cli._options import DESCRIBING, READING, in_options, make_parser
 from mindmodels.cli._options import given as given_options
 from mindmodels.cli._results import describe
 from mindmodels.data._encoding import encode
+from mindmodels.data._sampling import sampled
 from mindmodels.data._scales import scale_order
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -377,6 +378,7 @@ def test_a_gap_in_a_covariate_is_noted_and_passes_the_guards():
     study = read_study(save(frame), types=dict.fromkeys(["age", "arm", "grade"], "covariate"))
     assert study.notes["detail"].tolist() == [f"{n} filled within the model" for n in (1, 20, 15)]
     assert check_study(study).empty and check_study(study, targets="q0").empty
+    assert encode(sampled(study, groups=np.arange(60) // 3)[0]).covariates.shape == (60, 3)
 
 
 def test_a_curly_apostrophe_is_no_other_answer():

@@ -173,12 +173,17 @@ def test_the_second_fit_is_announced_and_scores_like_the_first(tmp_path):
 
 
 def test_one_person_at_many_visits_is_one_person(tmp_path):
-    frame = ratings(240).assign(patient=np.arange(240) // 12, pet=["cat", "dog"] * 120)
+    frame = ratings(240).assign(
+        patient=np.arange(240) // 12, pet=["cat", "dog"] * 120, week=np.arange(240) % 12
+    )
     frame.loc[:11, "pet"] = "secret"
     frame.loc[:11, ["a", "b", "c"]] = np.nan
-    study = mm.Study(frame, types={"pet": "categorical", "patient": "ignore"})
-    _, shared, contents = share(study, tmp_path / "shared.mm", groups="patient")
+    study = mm.Study(frame, types={"pet": "categorical", "patient": "ignore", "week": "covariate"})
+    model, shared, contents = share(study, tmp_path / "shared.mm", groups="patient")
     assert b"secret" not in contents
+    assert fit_of(model).posterior.draws[0].group_slopes
+    assert not any(draw.groups or draw.group_slopes for draw in fit_of(shared).posterior.draws)
+    assert shared.predict_mean(frame[12:15]).notna().all(axis=None)
     assert all(mask[:6].all() or not mask[:6].any() for mask in fit_of(shared).posterior.masks)
 
 
