@@ -52,11 +52,11 @@ def count_people(codes: np.ndarray, people: np.ndarray, n_codes: int) -> np.ndar
 
 
 def in_small_sites(sampling: Sampling, people: np.ndarray) -> np.ndarray:
-    """Which rows are in a group of a few people, at a level that has only a few groups."""
+    """Which rows are in a group of a few people, at a level of under five groups."""
     found = np.zeros(len(people), bool)
     for groups in path_numbers(sampling.labels).T[list(sampling.used)]:
         n_groups = groups.max() + 1
-        if n_groups <= _MOST_SITES and n_groups <= people.max():
+        if n_groups < FEWEST_PEOPLE:  # a variance over more groups is a summary like any other
             found |= (count_people(groups, people, n_groups) < FEWEST_PEOPLE)[groups]
     return found
 

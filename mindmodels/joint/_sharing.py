@@ -107,7 +107,7 @@ def _without_rare(model: Model) -> tuple[Fit, StandIns]:
             rows = ~_conspicuous_rows(fit, people)
             if rows.all():
                 break
-            reasons.append(f"{(~rows).sum()} rows that are unlike all others")
+            reasons.append(f"{(~rows).sum()} of its rows, which stand out")
         fit = _fitted_again(model, fit, coarse.study, weights, rows)
     if reasons:
         warnings.warn(
