@@ -15,7 +15,8 @@ import numpy as np
 import pandas as pd
 
 from ._columns import listing, plain
-from ._study import Study, assemble
+from ._study import Study
+from ._values import assemble
 
 # %% ../../nbs/data/03_encoding.ipynb #500ffa27
 GAP = -1
@@ -242,7 +243,10 @@ def decode(
                 else _from_levels(predicted, levels, dtype)
             )
     names = study.columns.index[[name in columns for name in study.columns.index]]
-    return assemble([columns[name] for name in names], table.index, names)
+    filled = assemble([columns[name] for name in names], table.index, names)
+    if study._stand_ins and only_gaps:
+        return study._stand_ins.restored(filled, new, study.columns)
+    return filled
 
 
 def _is_nullable(dtype: Any) -> bool:

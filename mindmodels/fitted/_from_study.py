@@ -121,6 +121,8 @@ def with_known_levels(study: Study, new: pd.DataFrame) -> pd.DataFrame:
     """New people, without the levels that no fitted person had. Warns of any."""
     found = []
     listed = study.columns[study.columns["levels"].notna() & (study.columns["type"] != "ignore")]
+    if study._stand_ins:  # a shared model has its own rule for the columns that lost levels
+        listed = listed.drop(list(study._stand_ins.defaults))
     for name in listed.index.intersection(new.columns.drop_duplicates(keep=False)):
         levels = list(listed.at[name, "levels"])
         known = new[name].isin([*levels, *(listed.at[name, "missing"] or ())])

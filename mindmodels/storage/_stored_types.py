@@ -28,6 +28,7 @@ STORED_TYPES = {
     "joint.Layout": "sampler._table.Layout",
     "joint.Settings": "sampler._state.Settings",
     "posterior.Posterior": "posterior._posterior.Posterior",
+    "StandIns": "data._stand_ins.StandIns",
     "Sampling": "data._sampling.Sampling",
     "sampler.Between": "sampler.groups._draws.Between",
     "groups.Groups": "sampler.groups._unknowns.Groups",

@@ -89,7 +89,8 @@ def test_a_download_is_checked_and_kept(served, monkeypatch):
 
 def test_every_checksum_is_that_of_the_real_file(real_data):
     for name, entry in _files.registry().iterrows():
-        if entry.checksum.startswith("sha256:"):
+        is_kept = name not in ("sro/items.csv.gz", "sro/demographics.csv")  # only converted
+        if is_kept and entry.checksum.startswith("sha256:"):
             found = hashlib.sha256(original(real_data, name, entry)).hexdigest()
             assert f"sha256:{found}" == entry.checksum, name
 
