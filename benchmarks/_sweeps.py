@@ -4,6 +4,7 @@ import time
 
 import numpy as np
 import pandas as pd
+from _tables import questionnaire
 from arviz_stats.base import array_stats
 
 import mindmodels as mm
@@ -13,12 +14,6 @@ from mindmodels.joint._fitting import start
 from mindmodels.sampler._chains import advance
 from mindmodels.sampler._plan import Plan
 from mindmodels.sampler._steps import Sweep
-
-
-def questionnaire(name):
-    """A real study's items with their wording, and nothing else."""
-    data = getattr(mm.datasets, f"load_{name}")()
-    return data.study.select(columns=data.study.data.columns.isin(data.answers.columns))
 
 
 def hidden_cells(name):

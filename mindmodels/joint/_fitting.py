@@ -30,7 +30,7 @@ from ..ftm._sampler import start_topics
 from ._base import Model, SameModel, fit_of
 from ._checkpoints import Run, finished, same_study
 from ._convergence import ConvergenceWarning, convergence, disagreement, shortfall
-from ._options import LENGTHS, checked_settings, first_plan, with_budget
+from ._options import LENGTHS, NARROW, checked_settings, first_plan, with_budget
 from ..posterior._axes import pointed_like, principal_axes_of
 from ..posterior._diagnostics import quick_traces, slow_traces
 from ..posterior._intervals import FEWEST_DRAWS
@@ -72,8 +72,13 @@ def start(
     people = (data.masks, data.order, len(table))
     later = int(afterwards.integers(2**63))
     empty = Posterior(settings, layout, links, *people, documents, words, [], later)
+    is_narrow = len(layout.owners) <= NARROW and table.groups is None
     entropy: Any = None if seed.spawn_key else seed.entropy
-    return Run(study, empty, chains, first_plan(options), entropy, sampling=sampling), table, data
+    return (
+        Run(study, empty, chains, first_plan(options, is_narrow), entropy, sampling=sampling),
+        table,
+        data,
+    )
 
 
 def _check_budget(run: Run, data: Blocks, budget: float) -> None:

@@ -238,7 +238,7 @@ def _move(
     start[-1, -2] = math.log(factors.spread)
     if inner:
         start[:-1, -1] = np.log(inner.spreads[0])
-    end, log_odds = _trajectory(start, steps, 8 + int(sweep.key()) % 12, target, sweep.key())
+    end, log_odds = _trajectory(start, steps, 10 + int(sweep.key()) % 20, target, sweep.key())
     chance = math.exp(min(log_odds, 0)) if math.isfinite(log_odds) else 0.0
     if sweep.rng.random() >= chance:
         return np.ones(len(kinds)), chance
@@ -309,16 +309,11 @@ def move_loadings(sweep: Sweep) -> float:
     return chance
 
 
-def _is_due(sweep: Sweep) -> bool:
-    """Without groups, the plain steps do nearly as well in every other sweep."""
-    return bool(sweep.state.collapsed_mass and (sweep.state.groups or sweep.number % 2 == 0))
-
-
 def _tune(sweep: Sweep, chance: float) -> None:
     sweep.state.collapsed_mass *= math.exp(0.2 * (0.8 - chance))
 
 
-COLLAPSED = Step(move_loadings, _is_due, _tune)
+COLLAPSED = Step(move_loadings, lambda sweep: sweep.state.collapsed_mass, _tune)
 
 # %% ../../nbs/sampler/10_collapsed.ipynb #fc9df9df
 _MOST_COLUMNS = 200
