@@ -89,7 +89,7 @@ def change_basis(
     features: Floats, base: Floats, partner: Floats, softness: float, rng: np.random.Generator
 ) -> Floats:
     """Move `features` in place, and return the partner that goes with them."""
-    chosen = rng.permutation(len(partner))
+    chosen = rng.permutation(len(partner))[: 1 + len(features) // 2]
     gram = features.T @ features
     pull = base[:, chosen].T @ features
     mixture, partner = draw_basis(gram, pull, partner, chosen, len(features), softness, rng)

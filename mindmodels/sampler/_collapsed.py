@@ -210,7 +210,7 @@ def _step_sizes(state: State, kinds: np.ndarray, n_people: int, n_groups: int) -
     gains = n_people * np.vecdot(factors.root, factors.root)
     if state.groups:
         gains *= np.square(factors.scores).mean()
-        steps[-1, -2] = (1 + 2 * n_people * factors.rank) ** -0.5
+        steps[-1, -2] = (len(kinds) > 1) / math.sqrt(1 + 2 * n_people * factors.rank)
     for name, columns in state.columns.items():
         cells = columns.where, factors.blocks[name]
         steps[cells] = (1 + factors.precision[columns.where, None] * gains[cells[1]]) ** -0.5

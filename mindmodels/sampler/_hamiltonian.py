@@ -218,5 +218,5 @@ def choose_hamiltonian(sweep: Sweep) -> None:
     if shares.min() < _LITTLE_INFORMATION:
         state.information = (shares + 0.02) * (shares < _LITTLE_INFORMATION)
     shares = people_shares(sweep)
-    if np.median(shares) < _LITTLE_INFORMATION:
+    if np.median(shares) < _LITTLE_INFORMATION and len(state.factors.weights) > 1:
         state.people_information = shares + 0.02

@@ -70,6 +70,19 @@ def test_a_difference_in_rates_is_as_uncertain_as_the_patients_slopes_say(n_colu
     assert abs(found["effect"] - by_arm.mean().diff().iloc[1]) < 0.7 * error
 
 
+def test_one_yes_or_no_outcome_settles_and_is_a_mixed_model():
+    rng = np.random.default_rng(0)
+    person, dose = np.divmod(np.arange(1200), 8)
+    latent = rng.normal(rng.normal(size=150)[person] + 0.2 * (dose - 3.5))
+    study = mm.Study(pd.DataFrame({"yes": latent > 0, "dose": dose}), types={"dose": "covariate"})
+    model = mm.JointModel(**QUIET).fit(study, groups=person)
+    assert model.converged_
+    effect = model.covariate_effects().iloc[0]
+    assert abs(effect["effect"] - 0.2 * dose.std() / np.sqrt(2)) < 3 * effect["sd"] < 0.12
+    share = model.scales({"yes": ["yes"]}).intraclass().iloc[0]
+    assert abs(share["share"] - 0.5) < 3 * share["sd"] < 0.2
+
+
 def test_a_new_visit_follows_the_patients_own_line():
     frame = trial(np.random.default_rng(0), 5)
     model = fitted_trial(frame[frame["week"] < 7], **SHORT)

@@ -56,6 +56,9 @@ def fitted_blocks(table: Table, masks: np.ndarray, block_cells: int = 400_000) -
     return replace(data, design=design, has_weights=extra.size > 0, nesting=nesting)
 
 # %% ../../../nbs/sampler/groups/08_start.ipynb #ffa2c43b
+_NO_SPREAD = 0.01
+
+
 def add_groups(state: State, data: Blocks, rng: np.random.Generator, size: float = 0.1) -> None:
     """If the data have groups, draw them from the prior, with their shifts times `size`."""
     if data.nesting is None:
@@ -68,7 +71,7 @@ def add_groups(state: State, data: Blocks, rng: np.random.Generator, size: float
         shifts.styles *= size
     groups.set_maps([size * shifts.maps for shifts in groups.levels])
     if state.settings.gaussian_people:
-        factors.spread = float(rng.lognormal(0, size))
+        factors.spread = float(rng.lognormal(0, size)) if len(factors.weights) > 1 else _NO_SPREAD
     factors.scores[:] *= factors.spread if state.settings.gaussian_people else 1
     factors.scores[:] += groups.scores
     state.styles += groups.styles(slice(None))
