@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+PYTEST := $(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
 BENCHMARKS ?= $(basename $(notdir $(wildcard benchmarks/[a-z]*.py)))
 
 # Quarto and R come from conda-forge if they are not installed.
@@ -8,7 +9,7 @@ CONDA ?= $(firstword $(foreach name,micromamba mamba conda,$(shell command -v $(
 QUARTO_ENV := $(if $(shell command -v quarto),,$(CURDIR)/.quarto-env)
 R_ENV := $(if $(shell command -v Rscript),,$(CURDIR)/.r-env)
 
-.PHONY: demo lab test docs wheel bench export
+.PHONY: demo lab test seeds docs wheel bench export
 
 $(VENV)/.demo: settings.ini setup.py
 	$(PYTHON) -m venv $(VENV)
@@ -45,7 +46,14 @@ test: $(VENV)/.dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
+	$(PYTEST)
+
+# Every test and notebook under three other seeds; the last on a processor with no vector extensions.
+seeds: $(VENV)/.dev
+	MINDMODELS_TEST_SEED=1 $(PYTEST); failed=$$?; \
+	MINDMODELS_TEST_SEED=2 $(PYTEST) || failed=1; \
+	MINDMODELS_TEST_SEED=3 NUMBA_CPU_NAME=generic $(PYTEST) || failed=1; \
+	exit $$failed
 
 docs: $(VENV)/.dev $(QUARTO_ENV)
 	$(BIN)/python -m tools.site $(if $(QUARTO_ENV),$(CONDA) run --prefix $(QUARTO_ENV)) quarto

@@ -2,7 +2,9 @@
 
 import os
 import signal
+from numbers import Integral
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import settings
@@ -18,6 +20,31 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="module")
+def other_seed(request):
+    """`make seeds` sets MINDMODELS_TEST_SEED, which changes every seeded stream of random numbers.
+
+    A module whose tests compare with stored draws, or with another process, sets OWN_SEEDS.
+    """
+    shift = int(os.environ.get("MINDMODELS_TEST_SEED", 0))
+    if not shift or getattr(request.module, "OWN_SEEDS", False):
+        yield
+        return
+    import numpy as np  # only now, since the number of BLAS threads is set above
+
+    usual = np.random.default_rng
+
+    def shifted(seed=None):
+        if isinstance(seed, np.random.SeedSequence):
+            seed = np.random.SeedSequence(seed.entropy, spawn_key=(shift, shift, *seed.spawn_key))
+        elif isinstance(seed, Integral) and seed >= 0:
+            seed = np.random.SeedSequence(seed, spawn_key=(shift, shift))
+        return usual(seed)
+
+    with patch.object(np.random, "default_rng", shifted):
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -69,7 +69,9 @@ def _surroundings():
                 digest.update(path.relative_to(ROOT).as_posix().encode() + path.read_bytes())
     # The package's registry holds the checksums of the data files, so they are covered too.
     libraries = sorted({f"{found.name}=={found.version}" for found in distributions()})
-    digest.update(repr((libraries, data_folder() is None)).encode())
+    digest.update(
+        repr((libraries, data_folder() is None, os.getenv("MINDMODELS_TEST_SEED"))).encode()
+    )
     return digest.hexdigest()
 
 

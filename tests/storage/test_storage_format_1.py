@@ -10,6 +10,7 @@ from write_format_1 import FOLDER, NAMES, answer, results, survey, survey_model
 
 import mindmodels as mm
 
+OWN_SEEDS = True
 pytestmark = pytest.mark.filterwarnings("ignore::mindmodels.joint.ConvergenceWarning")
 
 

@@ -20,6 +20,7 @@ from write_format_2 import (
 
 import mindmodels as mm
 
+OWN_SEEDS = True
 pytestmark = pytest.mark.filterwarnings("ignore::mindmodels.joint.ConvergenceWarning")
 
 
