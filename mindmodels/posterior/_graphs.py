@@ -22,7 +22,7 @@ from mindmodels.posterior._axes import (
     standardised_loadings,
 )
 from ._posterior import Posterior, map_people, spread_rows
-from ..precision._latent import FactorPrior, GraphDraw
+from ..precision._latent import FactorPrior, GraphDraw, LatentPrior
 from ..precision._partitions import Partition, nearest_partition
 from ..precision._people_clusters import find_clusters, nearest_clusters
 from ..sampler._state import axis_slices
@@ -31,7 +31,7 @@ from ..sampler._table import Table
 # %% ../../nbs/posterior/11_graphs.ipynb #d231c16e
 def has_own_graphs(posterior: Posterior) -> bool:
     """Whether the graphs are the priors' own, and not projections."""
-    return isinstance(posterior.draws[0].priors["people"], FactorPrior)
+    return isinstance(posterior.draws[0].priors["people"], LatentPrior)
 
 
 def column_graphs(posterior: Posterior, axis: str) -> Sequence[GraphDraw]:

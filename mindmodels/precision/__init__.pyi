@@ -1,2 +1,3 @@
-from ..joint._alone import SparsePrecision as SparsePrecision
+from ..joint._sparse_precision import SparsePrecision as SparsePrecision
+from ._simulate import simulate_graph as simulate_graph
 from ._simulate import simulate_groups as simulate_groups

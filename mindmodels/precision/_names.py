@@ -6,6 +6,7 @@
 __all__ = ['PRIORS']
 
 # %% ../../nbs/precision/09_names.ipynb #ee6f684b
+from ._features import SpikeAndSlab
 from ._ibp import IndependentBits
 from ._interface import FeaturePrior
 from ._low_rank import LowRank
@@ -13,8 +14,10 @@ from ._orthogonal import Orthogonal
 
 # %% ../../nbs/precision/09_names.ipynb #9d6eda83
 PRIORS: dict[str, type[FeaturePrior]] = {
+    "independent": IndependentBits,
     "communities": IndependentBits,
+    "ibp": IndependentBits,
+    "spike_and_slab": SpikeAndSlab,
     "orthogonal": Orthogonal,
     "low_rank": LowRank,
-    "ibp": IndependentBits,
 }

@@ -14,7 +14,7 @@ from scipy.linalg import qr
 
 from ..core._jit import FAST_SUMS, kernel
 from ..core._normal import Floats
-from ._latent import Labels
+from ._latent import Labels, partial_root
 
 # %% ../../nbs/precision/07_partitions.ipynb #2a49c926
 @kernel(forceinline=True)
@@ -105,9 +105,11 @@ class Partition:
         return self.labels, self.loadings
 
     def loading_matrix(self) -> Floats:
-        return (self.labels[:, None] == np.unique(self.labels[self.labels > 0])) * self.loadings[
-            :, None
-        ]
+        used = np.unique(self.labels[self.labels > 0])
+        return (self.labels[:, None] == used) * self.loadings[:, None]
+
+    def partial_root(self) -> Floats:
+        return partial_root(self.loading_matrix())
 
 
 def _own_loadings(W: Floats, labels: Labels, signs: Floats) -> Floats:

@@ -118,6 +118,7 @@ def _lines(graph: Any, names: list[Any], points: np.ndarray) -> list[dict[str, A
 def _network_views(graph: Any) -> list[View]:
     names = list(graph)
     backbone = strongest_links(graph)
+    shown = graph if graph.number_of_edges() <= 3 * len(graph) else backbone
     views = []
     labels = short_labels(names)
     layout = _positions(backbone, negative_edges_pull=True)
@@ -125,7 +126,7 @@ def _network_views(graph: Any) -> list[View]:
     for width in (WIDTH, PHONE_WIDTH):
         points, height = by_distance(layout, widths, width)
         boxes = _boxes(points, widths.tolist(), BOX_HEIGHT, labels)
-        views.append(View(width, height, boxes, _lines(backbone, names, points), []))
+        views.append(View(width, height, boxes, _lines(shown, names, points), []))
     return views
 
 

@@ -27,7 +27,7 @@ def fit(prior="communities", index=None):
     return mm.JointModel(6, prior=prior, random_state=0, **options).fit(study)
 
 
-@pytest.mark.parametrize("prior", ["communities", "orthogonal", "low_rank"])
+@pytest.mark.parametrize("prior", ["communities", "spike_and_slab", "orthogonal", "low_rank"])
 def test_every_axis_has_a_labelled_graph(prior):
     model, found = fit(prior), []
     for axis, name in {"people": "p7", "items": "pet=eel", "measures": "mass"}.items():
@@ -72,6 +72,78 @@ def test_a_network_shows_high_ends_and_adjusts_for_covariates():
     assert network.nodes["high_end"].tolist() == ["higher values", "Always", "higher values"]
     assert abs(network.matrix.loc["mass", "size"]) < 0.5  # 0.9 without age
     pd.testing.assert_frame_equal(model.network().edges, model.network().edges)
+
+
+QUICK = {"n_warmup": 150, "n_draws": 50, "thin": 1, "n_chains": 1, "progress": False}
+
+
+def network_errors(frame, planted, **given):
+    """The number of false and of missed edges."""
+    found = set(
+        mm.JointModel(6, random_state=0, **QUICK).fit(frame, **given).network().graph().edges
+    )
+    return len(found - planted.edges), len(planted.edges - found)
+
+
+def chain(n_rows):
+    return mm.precision.simulate_graph(
+        n_rows, 8, shape="chain", strengths=(0.3, 0.4), random_state=0
+    )
+
+
+def ratings(frame):
+    return frame.apply(np.digitize, bins=[-1.5, -0.5, 0.5, 1.5])
+
+
+def test_a_covariate_that_moves_every_column_makes_no_edges():
+    planted, age = chain(800), np.random.default_rng(1).normal(size=800)
+    frame = ratings(planted.frame.add(age, axis=0)).assign(age=age)
+    assert network_errors(mm.Study(frame, types={"age": "covariate"}), planted) == (0, 0)
+
+
+def test_nor_do_sites():
+    planted, site = chain(800), np.arange(800) // 50
+    rng = np.random.default_rng(1)
+    shifts = rng.normal(0, 0.5, (16, 8)) + np.outer(rng.normal(size=16), [1, 0, 0, 1, 0, 0, 0, 1])
+    frame = ratings(planted.frame + shifts[site])
+    assert network_errors(frame, planted)[0] > 1
+    assert network_errors(frame, planted, groups=site) == (0, 0)
+
+
+def test_people_without_relatives_count_in_full():
+    planted, family = chain(600), np.r_[np.arange(600), np.arange(20)]
+    frame = planted.frame.iloc[family].reset_index(drop=True)
+    frame[600:] += np.random.default_rng(1).normal(0, 0.7, (20, 8))
+    assert network_errors(frame, planted, groups=family) == (0, 0)
+
+
+def test_styles_do_not_strengthen_edges():
+    planted = mm.precision.simulate_graph(800, 12, shape="empty", random_state=0)
+    style = np.random.default_rng(1).lognormal(0, 0.8, 800)
+    frame = (planted.frame + 1).mul(style, axis=0).apply(np.digitize, bins=[-1.5, -0.5, 0.5, 1.5])
+    plain = mm.precision.SparsePrecision(random_state=0, progress=False).fit(frame)
+    assert plain.graph().number_of_edges() > 5 and network_errors(frame, planted)[0] <= 1
+
+
+def test_the_sparse_prior_is_stored_and_places_new_people(tmp_path):
+    model = fit("spike_and_slab")
+    model.save(tmp_path / "whole.mm")
+    model.save(tmp_path / "shared.mm", people=False)
+    whole, shared = mm.load(tmp_path / "whole.mm"), mm.load(tmp_path / "shared.mm")
+    assert whole.partial_correlations("people").equals(model.partial_correlations("people"))
+    assert len(fit_of(whole.extend(2)).posterior.draws) == 32
+    assert np.isfinite(shared.score(model.study_.data[:5])) and len(shared.graph("items")) == 13
+    with pytest.raises(ValueError, match="up to 1,000 people"):
+        mm.JointModel(prior="spike_and_slab").fit(chain(1001).frame)
+
+
+def test_the_sparse_priors_edges_keep_their_names():
+    posterior = fit_of(model := fit("spike_and_slab")).posterior
+    ends = np.isin(posterior.order, [3, 10])
+    for draw in posterior.draws:
+        draw.priors["people"].edges = np.flatnonzero(np.outer(ends, ends)[np.triu_indices(60, 1)])
+        draw.priors["people"].weights = np.array([0.5])
+    assert list(model.graph("people").edges) == [("p3", "p10")]
 
 
 def test_a_graph_without_edges_says_so():

@@ -10,11 +10,12 @@ from hypothesis import strategies as st
 
 from mindmodels.core._geweke import geweke, largest_z
 from mindmodels.core._row_streams import RowStreams
-from mindmodels.precision import _communities, _ibp, _low_rank, _orthogonal
+from mindmodels.precision import _communities, _features, _ibp, _low_rank, _orthogonal
 from mindmodels.precision._interface import update_prior
 from mindmodels.precision._names import PRIORS as NAMED
 
 PRIORS = NAMED | {"communities": _communities.Communities}  # as format 1 holds them
+del PRIORS["independent"]  # the same class as "ibp"
 ALL = slice(None)
 
 
@@ -41,6 +42,18 @@ def statistics(state):
             "rates": rates.sum(),
             "squared rates": rates @ rates,
             "rates by features": (values @ rates).sum(),
+        }
+    if isinstance(prior, _features.SpikeAndSlab):
+        partials, means = prior.graph.partial_correlations(), np.tanh(prior.means(ALL))
+        return found | {
+            "intercepts": prior.intercepts @ prior.intercepts,
+            "intercepts by features": (values @ prior.intercepts).sum(),
+            "edges": np.count_nonzero(partials),
+            "diagonal": np.log(prior.graph.precision.diagonal()).sum(),
+            "edges by features": partials @ (values @ values.T)[np.triu_indices(len(values), 1)],
+            "fit": np.vdot(prior.shifts, prior.graph.precision @ prior.shifts),
+            "means": (means**2).sum(),
+            "means by features": (means * values).sum(),
         }
     means, loadings = np.tanh(prior.means(ALL)), prior.loading_matrix()
     covariance = loadings @ loadings.T
@@ -104,6 +117,10 @@ BREAKAGES = {
     "a loading costs nothing": (
         ("low_rank", _low_rank, "_draw_loadings"),
         lambda right: lambda *given: right(*given[:3], given[3] + 0.15, given[4]),
+    ),
+    "the graph sees a feature too many": (
+        ("spike_and_slab", _features.Graph, "update"),
+        lambda right: lambda self, squares, n_rows, rng: right(self, squares, n_rows + 1, rng),
     ),
     "a row too many lacks each feature": (
         ("ibp", _ibp.IndependentBits, "update_shared"),
