@@ -14,7 +14,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import shortest_path
 from scipy.spatial.distance import squareform
-from scipy.stats import rankdata
+from scipy.stats import norm, rankdata
 
 from ..core._normal import Floats
 from ..data._columns import listing
@@ -153,7 +153,9 @@ def _sampling_variances(draws: Floats) -> Floats:
     variances = np.einsum("ij,ij->j", draws, draws, dtype=float) / counts.clip(1) - means**2
     is_known = counts >= min(_FEWEST_PRESENT, max(counts.max(), 1))
     typical = np.median(variances[is_known]) if is_known.any() else 0.0
-    return np.maximum(np.where(is_known, variances, typical), draws.var(axis=0))
+    sizes = np.abs(means[2 * counts > len(draws)])
+    pull = typical / max(sizes.var() if len(sizes) else 0, typical, 1e-30)
+    return np.maximum(np.where(is_known, variances, typical) * (1 + pull), draws.var(axis=0))
 
 
 def network_difference(first: Network, second: Network, *, level: float = 0.95) -> pd.DataFrame:
@@ -190,7 +192,7 @@ def network_difference(first: Network, second: Network, *, level: float = 0.95) 
     table.insert(1, "second", theirs.mean(axis=0, dtype=float))
     mean = differences.mean(axis=0)
     errors = np.sqrt(_sampling_variances(ours) + _sampling_variances(theirs)) + 1e-12
-    widest = np.quantile((np.abs(differences - mean) / errors).max(axis=1), level)
+    widest = norm.isf((1 - level) / 2 / len(errors))
     clarity = np.abs(mean) / errors
     table["differs"] = (clarity > widest) & (table["lower"] * table["upper"] > 0)
     return table.iloc[np.argsort(-clarity, kind="stable")]

@@ -65,4 +65,6 @@ def people_graphs(
     if not width:
         return [Partition(np.zeros(len(rows), np.int8), np.zeros(len(rows)))] * len(founders)
     pairs = zip(draws_of(rows, width), founders[..., :width], strict=True)
-    return [nearest_clusters(people, points, labels) for people, points in pairs]
+    return [
+        nearest_clusters(people, points, labels, axes.variances[:width]) for people, points in pairs
+    ]

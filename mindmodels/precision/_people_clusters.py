@@ -116,16 +116,20 @@ class Clusters:
         return root / np.sqrt(1 - (root**2).sum(axis=1, keepdims=True))
 
 
-def nearest_clusters(people: Floats, points: Floats, labels: np.ndarray) -> Clusters:
-    """One draw's clusters of `people`, from its `points`, which `find_clusters` labelled."""
+def nearest_clusters(
+    people: Floats, points: Floats, labels: np.ndarray, variances: Floats
+) -> Clusters:
+    """One draw's clusters of `people`, from its `points`, which `find_clusters` labelled.
+
+    `variances` are those of the components, in the answers.
+    """
     labels = _settled(points, labels, 2)
     _, centres, within = _clusters(points, labels)
     own = _assigned(people, points, labels)
-    gaps = ((centres[:, None] - centres) ** 2).sum(axis=2)
-    offsets = people - centres[own]
-    pulls = offsets @ centres.T - np.vecdot(offsets, centres[own])[:, None]
-    along = pulls / gaps[own].clip(1e-12)  # how far along the line to each centre
-    along[np.arange(len(own)), own] = 0
+    lines = centres - centres[:, None]  # from each centre to each other
+    slopes = lines * variances / np.vecdot(lines * variances, lines).clip(1e-12)[..., None]
+    slopes[np.vecdot(slopes @ within, slopes) > 0.25**2] = 0
+    along = np.vecdot(slopes[own], (people - centres[own])[:, None])  # 1 at the other centre
     return Clusters(
         labels=(own + 1).astype(np.int8),
         others=(along.argmax(axis=1) + 1).astype(np.int8),
