@@ -76,7 +76,9 @@ def trial(number, bfi):
     found["ranks, ring: alarms"] = central["best_rank"].max() > central["worst_rank"].min()
     if number % 2:
         ring[0, 1] = 0
-        difference = mm.analysis.network_difference(whole, network_of(sample(ring + ring.T, 300, rng)))
+        difference = mm.analysis.network_difference(
+            whole, network_of(sample(ring + ring.T, 300, rng))
+        )
         found["difference: power"] = difference.loc[(0, 1), "differs"]
     else:
         people = bfi.sample(1200, random_state=rng)

@@ -43,7 +43,9 @@ def one_fit(study, prior, seed):
 
 def compare(name, study, party=None):
     for prior in PRIORS:
-        models, losses, seconds = zip(*(one_fit(study, prior, seed) for seed in (1, 2)), strict=True)
+        models, losses, seconds = zip(
+            *(one_fit(study, prior, seed) for seed in (1, 2)), strict=True
+        )
         losses = np.mean(losses, axis=0)
         if prior == PRIORS[0]:
             default = losses

@@ -119,7 +119,8 @@ def network(self: Model, *, columns: list[Any] | None = None, level: float = 0.9
     """The sparse graph of the latent answers: partial correlations, intervals and probabilities.
 
     It allows for the model's covariates, groups and response styles. What a large group shares,
-    such as a site, counts for next to nothing. Survey weights are not used.
+    such as a site, counts for next to nothing. Survey weights are not used, nor are rows that
+    lack a covariate.
 
     Parameters
     ----------

@@ -59,6 +59,17 @@ def _node_columns(study: Study) -> pd.DataFrame:
             warnings.warn(message, StudyWarning, stacklevel=4)
     return nodes
 
+
+def _with_covariates(study: Study) -> Study:
+    """Without the rows that lack a covariate: a guess would leave part of its effect as edges."""
+    covariates = study.data.loc[:, (study.columns["type"] == "covariate").to_numpy()]
+    is_lacking = covariates.isna().any(axis=1).to_numpy()
+    if is_lacking.any():
+        names = listing(covariates.columns[covariates.isna().any()].tolist())
+        message = f"The graph leaves out {is_lacking.sum():,} rows that lack a value of {names}."
+        warnings.warn(message, StudyWarning, stacklevel=4)
+    return study.with_data(study.data[~is_lacking])
+
 # %% ../../nbs/joint/22_sparse_precision.ipynb #855c62de
 Link = RealLink | Floats  # the array holds thresholds, from -inf to inf
 
@@ -119,6 +130,7 @@ def _given_lengths(model: "SparsePrecision") -> dict[str, int]:
 
 def _fit_graph(model: "SparsePrecision", study: Study) -> dict[str, Any]:
     """The fitted attributes."""
+    study = _with_covariates(study)
     about = _node_columns(study)
     columns = [(study.data[name], levels) for name, levels in about["levels"].items()]
     links = [_link(*column, model.real_link) for column in columns]

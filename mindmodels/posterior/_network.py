@@ -23,15 +23,18 @@ from ..sampler._draws import Draw
 from ..sampler._table import Table
 
 # %% ../../nbs/posterior/09_network.ipynb #216b8c17
-def _bounds(draw: Draw, table: Table, chosen: np.ndarray) -> Singles:
-    """The lower bounds on these latent columns (columns x rows), stacked on the upper ones."""
+def _bounds(draw: Draw, table: Table, rows: np.ndarray, chosen: np.ndarray) -> Singles:
+    """The lower bounds on these latent columns (columns x rows), stacked on the upper ones.
+
+    `table` holds these `rows` of the fitted one.
+    """
     side, layout = draw.side, table.layout
     is_ordinal = chosen < layout.n_ordinal
     items = chosen[is_ordinal]
     measures = chosen[~is_ordinal] - layout.n_items
     styles = np.zeros((len(table), len(side.link.style_covariance)))
     if draw.people:  # without them, everyone has the typical style
-        styles = draw.people.take(slice(None))[:, side.rank :]
+        styles = draw.people.take(rows)[:, side.rank :]
     bounds = np.empty((2, len(chosen), len(table)), Single)
     bounds[:, is_ordinal] = side.link.take(items).bounds(table.ordinal.T[items], styles)
     bounds[0, ~is_ordinal] = np.fmax(table.lower.T[measures], -np.inf)
@@ -66,7 +69,8 @@ class ModelRows:
 
     def __init__(self, draws: Sequence[Draw], table: Table, chosen: np.ndarray) -> None:
         self.draws = draws
-        self.table = table
+        self.rows = np.setdiff1d(np.arange(len(table)), table.fills.rows if table.fills else [])
+        self.table = table = table.take(self.rows)
         self.chosen = chosen
         self.levels = [] if table.groups is None else list(map(_members, table.groups.T))
         self.effects = np.zeros((len(chosen), 0))
@@ -85,23 +89,28 @@ class ModelRows:
         """Take the bounds, and any groups' shifts, from this draw."""
         table, chosen, rank = self.table, self.chosen, draw.side.rank
         loadings, effects = np.hsplit(draw.side.weights[chosen], [rank])
+        slopes, covariance = adjustment(draw)
+        centred = (table.design - draw.mean[rank:])[:, 1:]
+        scores = draw.mean[:rank] + centred @ slopes
+        means = effects.dot(table.design.T)
+        within = np.vecdot(loadings @ covariance, loadings) + draw.noise[chosen]
         if draw.between and draw.groups and table.groups is not None:
-            rows = draw.groups.take(table.groups[:, -1])
-            first = rank + len(draw.side.link.style_covariance)
-            shifts = loadings @ rows[:, :rank].T + rows[:, first + chosen].T
-            scores = draw.mean[:rank] - rows[:, :rank].mean(axis=0, keepdims=True)
+            places = rank + len(draw.side.link.style_covariance) + chosen
+            added = draw.shifts(table.groups, table.design)
+            intercepts = draw.groups.take(table.groups[:, -1])
+            # The scores' regression on the design took in a part of what the groups add.
+            scores -= table.design @ np.linalg.lstsq(table.design, added[:, :rank])[0]
+            scores += (added - intercepts)[:, :rank]
+            means += (added - intercepts)[:, places].T
             within = np.vecdot(loadings @ draw.between.within, loadings)
             within += 1 / draw.side.precision[chosen]
             between = ((draw.between.maps @ loadings.T) ** 2).sum(axis=1)
             self.ratios = (between + draw.between.variances[:, chosen]) / within
-            self.shifts = (shifts / np.sqrt(within)[:, None]).astype(Single)
-        else:
-            slopes, covariance = adjustment(draw)
-            scores = draw.mean[:rank] + (table.design - draw.mean[rank:])[:, 1:] @ slopes
-            within = np.vecdot(loadings @ covariance, loadings) + draw.noise[chosen]
+            shifts = loadings @ intercepts[:, :rank].T + intercepts[:, places].T
+            self.shifts[:] = shifts / np.sqrt(within)[:, None]
         self.anchors = self.is_binary * (1 + self.shifts.var(axis=1, dtype=float))
-        self.bounds = _bounds(draw, table, chosen)
-        self.bounds -= (loadings @ scores.T + effects.dot(table.design.T)).astype(Single)
+        self.bounds = _bounds(draw, table, self.rows, chosen)
+        self.bounds -= (means + loadings @ scores.T).astype(Single)
         self.bounds /= np.sqrt(within).astype(Single)[:, None]
 
     def squares(self, graph: Graph, rng: np.random.Generator) -> Floats:

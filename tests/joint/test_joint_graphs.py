@@ -9,6 +9,7 @@ import mindmodels as mm
 from mindmodels.joint._base import fit_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+QUICK = {"n_warmup": 150, "n_draws": 50, "thin": 1, "n_chains": 1, "progress": False}
 
 
 def fit(prior="communities", index=None):
@@ -27,7 +28,7 @@ def fit(prior="communities", index=None):
     return mm.JointModel(6, prior=prior, random_state=0, **options).fit(study)
 
 
-@pytest.mark.parametrize("prior", ["communities", "spike_and_slab", "orthogonal", "low_rank"])
+@pytest.mark.parametrize("prior", ["communities", "orthogonal", "low_rank"])
 def test_every_axis_has_a_labelled_graph(prior):
     model, found = fit(prior), []
     for axis, name in {"people": "p7", "items": "pet=eel", "measures": "mass"}.items():
@@ -57,6 +58,14 @@ def test_people_keep_their_names_when_the_sampler_sorts_them():
     assert graph.number_of_edges() == 0
 
 
+def test_a_person_between_two_kinds_is_joined_to_both():
+    rng = np.random.default_rng(0)
+    places = np.r_[0, np.repeat([-1, 1], 40)]
+    frame = pd.DataFrame(rng.normal(np.outer(places, rng.normal(0, 1.5, 40))))
+    graph = mm.JointModel(4, real_link="linear", random_state=0, **QUICK).fit(frame).graph("people")
+    assert graph.degree[0] == 80 and all(graph.degree[one] == 40 for one in range(1, 81))
+
+
 def test_so_do_those_of_a_prior_with_its_own_graph():
     posterior = fit_of(model := fit("low_rank")).posterior
     loadings = np.isin(posterior.order, [3, 10])[:, None] * np.ones(1)
@@ -72,9 +81,6 @@ def test_a_network_shows_high_ends_and_adjusts_for_covariates():
     assert network.nodes["high_end"].tolist() == ["higher values", "Always", "higher values"]
     assert abs(network.matrix.loc["mass", "size"]) < 0.5  # 0.9 without age
     pd.testing.assert_frame_equal(model.network().edges, model.network().edges)
-
-
-QUICK = {"n_warmup": 150, "n_draws": 50, "thin": 1, "n_chains": 1, "progress": False}
 
 
 def network_errors(frame, planted, **given):
@@ -98,6 +104,7 @@ def ratings(frame):
 def test_a_covariate_that_moves_every_column_makes_no_edges():
     planted, age = chain(800), np.random.default_rng(1).normal(size=800)
     frame = ratings(planted.frame.add(age, axis=0)).assign(age=age)
+    frame.loc[::4, "age"] = np.nan
     assert network_errors(mm.Study(frame, types={"age": "covariate"}), planted) == (0, 0)
 
 
@@ -108,6 +115,15 @@ def test_nor_do_sites():
     frame = ratings(planted.frame + shifts[site])
     assert network_errors(frame, planted)[0] > 1
     assert network_errors(frame, planted, groups=site) == (0, 0)
+
+
+def test_nor_do_the_sites_own_slopes():
+    planted, site = chain(800), np.arange(800) // 40
+    rng = np.random.default_rng(1)
+    week, rates = rng.normal(size=800), rng.normal(0.5, 1, 20)[site]
+    frame = planted.frame + np.outer(rates * week, [1, 0, 0, 1, 0, 0, 0, 1])
+    study = mm.Study(frame.assign(week=week), types={"week": "covariate"})
+    assert network_errors(study, planted, groups=site) == (0, 0)
 
 
 def test_people_without_relatives_count_in_full():
@@ -144,6 +160,8 @@ def test_the_sparse_priors_edges_keep_their_names():
         draw.priors["people"].edges = np.flatnonzero(np.outer(ends, ends)[np.triu_indices(60, 1)])
         draw.priors["people"].weights = np.array([0.5])
     assert list(model.graph("people").edges) == [("p3", "p10")]
+    assert model.partial_correlations("people").loc["p10", "p3"] == 0.5
+    assert "pet=eel" in model.graph("items") and "mass" in model.graph("measures")
 
 
 def test_a_graph_without_edges_says_so():

@@ -69,7 +69,9 @@ def test_covariates_and_gaps_that_depend_on_answers_make_no_edges():
     age = np.random.default_rng(1).normal(size=1500)
     frame = planted.frame.add(age, axis=0)
     frame["x4"] = pd.Series(np.digitize(frame.x4, [-1.5, -0.5, 0.5, 1.5])).mask(frame.x3 > 0.7)
-    model = fit(mm.Study(frame.assign(age=age), types={"age": "covariate"}))
+    known = np.where(np.arange(1500) % 10, age, np.nan)
+    with pytest.warns(StudyWarning, match="150 rows that lack"):
+        model = fit(mm.Study(frame.assign(age=known), types={"age": "covariate"}))
     np.testing.assert_allclose(
         model.partial_correlations(), planted.partial_correlations, atol=0.09
     )
