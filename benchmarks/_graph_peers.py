@@ -40,7 +40,8 @@ for (file in list.files(pattern = "^table")) {
     for (name in names(methods)) {
       start <- cpu()
       setTimeLimit(cpu = as.numeric(commandArgs(TRUE)[1]), transient = TRUE)
-      graph <- tryCatch(quietly(methods[[name]](R, n)), error = function(e) NULL)
+      is_tried <- name != "ggmModSelect" || ncol(d) < min(n, 200)  # beyond, it takes minutes
+      graph <- if (is_tried) tryCatch(quietly(methods[[name]](R, n)), error = function(e) NULL)
       setTimeLimit()
       edges <- if (is.null(graph)) "failed" else paste(which(t(graph != 0 & upper.tri(graph))) - 1)
       found <- rbind(found, data.frame(

@@ -1,7 +1,7 @@
 """Should the sparse graph be the default prior on the features? Not unless it settles and predicts.
 
-Each prior fits the same table twice, with other seeds: every third roll call of the Senate, and
-the bfi's first 150 people, with a fifth of the answers hidden. A fit has two chains of 400 sweeps,
+Each prior fits the same table twice, with other seeds: every third roll call of the Senate,
+with a fifth of the answers hidden. A fit has two chains of 400 sweeps,
 so `rhat` and `ess` (the worst of `diagnostics_`) compare the priors at equal length, and none has
 run until it settled. `log_loss` is for the hidden answers, and `behind_se` is the standard error of
 its paired difference from the default's. `edges` and `shared` are of the people's graph at
@@ -41,7 +41,7 @@ def one_fit(study, prior, seed):
     return model, np.array(losses), seconds
 
 
-def compare(name, study, party=None):
+def compare(study, party):
     for prior in PRIORS:
         models, losses, seconds = zip(
             *(one_fit(study, prior, seed) for seed in (1, 2)), strict=True
@@ -50,22 +50,20 @@ def compare(name, study, party=None):
         if prior == PRIORS[0]:
             default = losses
         first, second = (set(map(frozenset, model.graph("people").edges)) for model in models)
-        row = {"data": name, "prior": prior, "seconds": np.mean(seconds), "log_loss": losses.mean()}
+        row = {"prior": prior, "seconds": np.mean(seconds), "log_loss": losses.mean()}
         row["behind_se"] = (losses - default).std() / len(losses) ** 0.5
         row["rhat"] = max(model.diagnostics_["rhat_95"].max() for model in models)
         row["ess"] = min(model.diagnostics_["ess_05"].min() for model in models)
         row["edges"] = len(first)
         row["shared"] = len(first & second) / len(first | second) if first | second else np.nan
-        if party is not None:
-            pairs = np.triu_indices(len(party), 1)
-            values = models[0].partial_correlations("people").to_numpy()[pairs]
-            row["auc"] = roc_auc_score(np.equal.outer(party, party)[pairs], values)
+        pairs = np.triu_indices(len(party), 1)
+        values = models[0].partial_correlations("people").to_numpy()[pairs]
+        row["auc"] = roc_auc_score(np.equal.outer(party, party)[pairs], values)
         yield row
 
 
 if __name__ == "__main__":
-    senate, bfi = mm.datasets.load_senate110(), mm.datasets.load_bfi()
+    senate = mm.datasets.load_senate110()
     party = (senate.members["party"] == "Republican").to_numpy()
-    rows = list(compare("senate", senate.study.with_data(senate.answers.iloc[:, ::3]), party))
-    rows += compare("bfi", bfi.study.with_data(bfi.answers[:150]))
-    report("graph_priors", rows, digits=3)
+    study = senate.study.with_data(senate.answers.iloc[:, ::3])
+    report("graph_priors", list(compare(study, party)), digits=3)

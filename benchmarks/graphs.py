@@ -10,7 +10,8 @@
 
 `ari` is the adjusted Rand index of the consensus grouping, each isolated node being a group of
 its own. `false_edges` is the share of edges that join two different true groups; between people,
-a negative edge counts as false within a group and as true across groups.
+a negative edge counts as false within a group and as true across groups. The edges from a
+moderate senator to the other party are meant, but count as false here.
 
 The projection on communities was developed on spi, the bfi and the Senate, so
 these are not unseen data. The planted tables here have seeds that played no part in it.

@@ -3,7 +3,8 @@
 Tables come from `simulate_graph`, with seeds that played no part in developing the sampler. Ours is
 the graph at fdr=0.05. `ggmModSelect` takes its stepwise search only at 10 nodes, since beyond that
 it is slow. With gaps, qgraph gets pairwise Spearman or polychoric correlations, and the time for
-them counts. A peer that fails, or passes 20 CPU seconds, is counted under `failed`.
+them counts. A peer that fails, or passes 20 CPU seconds, is counted under `failed`. So is
+`ggmModSelect` with 300 nodes or more nodes than rows, where it is too slow to be tried.
 
 The peers are slow on large tables, so those have one replicate. `se` is the standard error of the
 mean F1 over all tables of a row, and `behind_se` that of the paired difference from ours.
