@@ -55,7 +55,7 @@ write.csv(found, "found.csv", row.names = FALSE)
 
 
 def qgraph(tables, most_seconds):
-    """(table's number, method, edges, CPU seconds). Edges are None if it failed or took too long."""
+    """(table's number, method, edges, CPU seconds). Edges are None if the method failed."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "run.R").write_text(PROGRAM)

@@ -296,7 +296,7 @@ class SparsePrecision(Storable, BaseEstimator):
             fitted = _fit_features(self, frame)
         for name in [name for name in vars(self) if name.endswith("_")]:
             delattr(self, name)
-        vars(self).update(fitted)
+        self.__dict__.update(fitted)
         return self
 
     def _joint_model(self) -> JointModel | None:

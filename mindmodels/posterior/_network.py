@@ -77,8 +77,8 @@ class ModelRows:
         self.deviations = np.zeros((len(chosen), len(table)), Single)
         self.shifts = np.zeros_like(self.deviations)
         self.ratios = np.zeros((len(self.levels), len(chosen)))
-        answers = [table.ordinal[:, j] if j < table.layout.n_ordinal else [] for j in chosen]
-        self.is_binary = np.array([len(np.setdiff1d(own, -1)) in (1, 2) for own in answers])
+        is_binary = [len(np.setdiff1d(answers, -1)) in (1, 2) for answers in table.ordinal.T]
+        self.is_binary = np.isin(chosen, np.flatnonzero(is_binary))
         self.anchors = np.zeros(len(chosen))
         self.n_sweeps = 0
 
@@ -116,7 +116,7 @@ class ModelRows:
     def squares(self, graph: Graph, rng: np.random.Generator) -> Floats:
         anchors = self.anchors
         if self.n_sweeps % _SWEEPS_PER_DRAW == 0:
-            self.adopt(self.draws[rng.integers(len(self.draws))])
+            self.adopt(self.draws[int(rng.integers(len(self.draws)))])
             anchors = 0 * anchors  # the old values may be out of bounds, so none can be kept
         self.n_sweeps += 1
         keys = rng.bit_generator.random_raw(len(self.chosen))

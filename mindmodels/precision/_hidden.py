@@ -104,7 +104,7 @@ class Regression:
         self.spread = inverse_of(design @ design.T + np.eye(len(design)))
         self.root = np.linalg.cholesky(self.spread)
         self.is_known = np.array_equal(self.lower, self.upper)
-        self.regress(np.clip(Single(0), self.lower, self.upper))
+        self.regress(np.zeros_like(self.lower).clip(self.lower, self.upper))
 
     def __len__(self) -> int:
         return self.design.shape[1]
