@@ -131,7 +131,7 @@ def draw_columns(
     own = np.empty(size)
     edges = np.empty(size, np.int64)  # the first `count` are present
     for j in order:
-        gain: float = squares[j, j] + 1
+        gain = float(squares[j, j]) + 1
         for k in range(size):
             without_j = covariance[k, k] - covariance[j, k] ** 2 / covariance[j, j]
             diagonal[k] = gain * without_j + 1 / variances[j, k]
