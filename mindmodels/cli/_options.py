@@ -75,7 +75,9 @@ _COUNT = {"type": int, "metavar": "N"}
 MODEL: dict[str, dict[str, Any]] = {
     "n_features": _COUNT | {"help": "the number of features, and the largest rank"},
     "features": {"choices": ["soft", "binary", "real"]},
-    "prior": {"choices": ["communities", "orthogonal", "low_rank", "ibp"]},
+    "prior": {
+        "choices": ["independent", "communities", "ibp", "spike_and_slab", "orthogonal", "low_rank"]
+    },
     "cut_points": {"choices": ["item", "questionnaire"]},
     "n_warmup": _COUNT | {"help": "sweeps before the first draw (default: until it converges)"},
     "n_draws": _COUNT | {"help": "draws that each chain keeps"},

@@ -31,7 +31,7 @@ class Model(Storable, BaseEstimator):
         *,
         features: str = "soft",
         softness: float = 0.4,
-        prior: str = "communities",
+        prior: str = "independent",
         core: str = "low_rank",
         cut_points: str = "item",
         real_link: str = "auto",

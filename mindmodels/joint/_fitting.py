@@ -168,6 +168,8 @@ _FREE_TO_CHANGE = {"n_draws", "max_sweeps", "memory_budget", "n_jobs", "progress
 
 def _essence(option: Any) -> Any:
     """What two runs must share of an option. A generator has moved on since the first began."""
+    if isinstance(option, str) and option == "communities":  # the default prior's other name
+        return "independent"
     if hasattr(option, "get_params"):
         return option.get_params() | {"dtype": None}
     return option if isinstance(option, str | Real | None) else type(option)

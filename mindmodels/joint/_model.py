@@ -38,7 +38,7 @@ class JointModel(Summarised, ChoosesOutput, TransformerMixin, Model, auto_wrap_o
     """One Bayesian model of ordinal, categorical and real columns, with gaps.
 
     People, items and measures each have features, which meet through a low-rank core. Item wording
-    informs the items' features, and each axis has a sparse graph of its rows.
+    informs the items' features. Groups of rows, and the columns' sparse graph, follow from the fit.
 
     Parameters
     ----------
@@ -48,10 +48,11 @@ class JointModel(Summarised, ChoosesOutput, TransformerMixin, Model, auto_wrap_o
         Bits with a little Gaussian spread, plain bits as published, or Gaussians (without topics).
     softness : float
         The standard deviation of that spread.
-    prior : {"communities", "orthogonal", "low_rank", "ibp"}
-        How rows are related. Under the default, people's soft features are Gaussian, columns have
-        independent bits, and the graphs are the communities nearest to each draw. The others put
-        the published priors on the features of all axes.
+    prior : {"independent", "spike_and_slab", "orthogonal", "low_rank", "ibp"}
+        How rows are related. The default (also named "communities") has no graph in the sampler:
+        people's soft features are Gaussian, and columns have independent bits. "spike_and_slab"
+        puts a sparse graph behind the features of each axis, of up to 1,000 rows; it is slower, and
+        its edges are seldom sure. The others are the published priors.
     core : {"low_rank", "free", "sparse"}
         The last two are for comparison: independent entries, or no core and sparse loadings.
     cut_points : {"item", "questionnaire"}

@@ -56,7 +56,7 @@ def checked_settings(options: dict[str, Any]) -> Settings:
         raise ValueError(f"n_features can be at most {_MOST_FEATURES}; got {n_features}.")
     softness = {"binary": 0.0, "soft": options["softness"], "real": 1.0}[options["features"]]
     choices = options["prior"], options["core"], bool(options["styles"])
-    gaussian_people = options["prior"] == "communities" and softness > 0
+    gaussian_people = options["prior"] in ("independent", "communities") and softness > 0
     return Settings(n_features, options["features"], float(softness), *choices, gaussian_people)
 
 # %% ../../nbs/joint/01_options.ipynb #93bcc2ea

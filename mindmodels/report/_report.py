@@ -26,6 +26,7 @@ from ..joint._model import JointModel
 from ..posterior._graphs import has_own_graphs
 from . import _findings as findings
 from ._drawings import WIDTH
+from ._network import largest_network, links
 from ._people import flagged_rows
 from ._scale_findings import named_scales
 from ..scales._scales import Scales
@@ -121,7 +122,7 @@ def write_report(
         components = findings.components(model, n_components, rotation) if has_components else None
         tested = _held_out(model, held_out)
         graphs = findings.feature_graphs(model)
-        network = findings.largest_network(model)
+        network = largest_network(model)
         groupings = [findings.grouping(model, axis, graph) for axis, graph in graphs.items()]
         groups: dict[Any, int] = next((one["membership"] for one in groupings), {})
         page = _template().render(
@@ -151,7 +152,7 @@ def write_report(
             effects=findings.effects(model) if has_components else {},
             shorter=findings.shorter(model),
             groupings=groupings,
-            links=network and findings.links(network, groups),
+            links=network and links(network, groups),
         )
         file.write(page.encode(errors="replace"))
     return graphs | ({"network": network.graph()} if network else {})

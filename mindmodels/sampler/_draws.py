@@ -14,7 +14,7 @@ import numpy as np
 from ..core._normal import Floats
 from ..ftm._summary import TopicSnapshot, take_snapshot
 from ..precision._interface import FeaturePrior
-from ..precision._latent import FactorPrior
+from ..precision._latent import LatentPrior
 from ._state import ColumnSide, State, column_side
 from ._table import Blocks
 from .groups._draws import Between, between_groups, for_everyone, group_rows
@@ -152,7 +152,7 @@ def take_draw(state: State, data: Blocks, allowance: float) -> Draw:
     mean = regressors.sum(axis=0) / len(scores)
     covariance = regressors.T @ regressors / len(scores) - mean[:, None] * mean
     priors = {"people": state.people.prior.snapshot(True)}
-    if isinstance(state.people.prior, FactorPrior):
+    if isinstance(state.people.prior, LatentPrior):
         priors |= {name: part.axis.prior.snapshot(True) for name, part in state.columns.items()}
     topics = (
         take_snapshot(state.topics, items.axis.seen_by_prior) if items and state.topics else None
