@@ -78,15 +78,17 @@ class Stepper:
         return len(self.chain.state.columns["items"].core.weights)
 
 
-def seconds(work, *arguments):
-    begin = time.perf_counter()
+def seconds(work, *arguments, clock=time.process_time):
+    begin = clock()
     work(*arguments)
-    return time.perf_counter() - begin
+    return clock() - begin
 
 
-def taking_turns(works, rounds):
+def taking_turns(works, rounds, clock=time.process_time):
     """Seconds for each piece of work, round by round, so that all feel the same machine."""
-    return pd.DataFrame([{k: seconds(work) for k, work in works.items()} for _ in range(rounds)])
+    return pd.DataFrame(
+        [{k: seconds(work, clock=clock) for k, work in works.items()} for _ in range(rounds)]
+    )
 
 
 def watched_cells(shape):

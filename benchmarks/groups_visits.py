@@ -14,7 +14,6 @@ of items apart.
 
 import io
 import subprocess
-import time
 import warnings
 
 import pandas as pd
@@ -71,15 +70,14 @@ def by_halves(study, keying):
 
 
 def against_lme4(study, keying):
-    theirs, start = by_lme4(study, keying).join(by_halves(study, keying)), time.process_time()
+    theirs = by_lme4(study, keying).join(by_halves(study, keying))
     model = mm.JointModel(**OPTIONS).fit(study, groups=GROUPS)
-    seconds, scales = time.process_time() - start, model.scales({"anxiety": keying.to_dict()})
+    scales = model.scales({"anxiety": keying.to_dict()})
     parts = [scales.intraclass(), scales.effects()]
     ours = pd.concat([part.set_axis(["estimate", *part.columns[1:]], axis=1) for part in parts])
     names = ["studies' share", "people's share", *(f"visit {n} against 1" for n in (2, 3, 4))]
     table = ours.reset_index(drop=True).join(theirs).set_axis(pd.Index(names, name="quantity"))
     report("groups_lme4", table.reset_index())
-    report("groups_default_fit", [{**model._facts(), "CPU seconds": round(seconds)}])
 
 
 if __name__ == "__main__":

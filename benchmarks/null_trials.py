@@ -2,10 +2,10 @@
 
 A hundred patients in two arms come eight times. Each has an intercept with SD 1, a slope with SD 1
 over the trial, and noise with SD 0.5. With dropout, a patient leaves after a visit with a chance
-that rises with that visit's outcome, and about half are gone by the end. "items" are five answers on
-five levels, which load 0.75. `significant` is the share of trials in which the 95% interval of arm by
-week leaves out zero: for the scale if there are items. Fits are one chain of 100 + 300 sweeps. The
-plain method is statsmodels' least squares with an intercept for each patient.
+that rises with that visit's outcome, and about half are gone by the end. "items" are five answers
+on five levels, which load 0.75. `significant` is the share of trials in which the 95% interval of
+arm by week leaves out zero: for the scale if there are items. Fits are one chain of 100 + 300
+sweeps. The plain method is statsmodels' least squares with an intercept for each patient.
 """
 
 import sys

@@ -14,6 +14,7 @@ Times are per sweep, after warm-up. The two sides of a ratio take turns, and the
 
 import subprocess
 import sys
+import time
 import tracemalloc
 import warnings
 from concurrent.futures import ThreadPoolExecutor
@@ -38,7 +39,7 @@ import mindmodels as mm
 
 
 def ratio(first, second, rounds):
-    times = taking_turns({"first": first, "second": second}, rounds)
+    times = taking_turns({"first": first, "second": second}, rounds, time.perf_counter)
     return (times["first"] / times["second"]).median()
 
 
@@ -47,7 +48,7 @@ def threads():
     two = deepcopy(one)
     with ThreadPoolExecutor(2) as pool:
         gain = ratio(one.sweep, lambda: two.sweep(1, pool.map), 60)
-    np.testing.assert_array_equal(one.chain.state.people.values, two.chain.state.people.values)
+    np.testing.assert_array_equal(one.chain.state.factors.scores, two.chain.state.factors.scores)
     yield "two threads: speed over one thread's", gain
 
 

@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from functools import partial
 
 from _results import report
@@ -31,8 +32,8 @@ if __name__ == "__main__":
         works = {
             name: partial(run, [sys.executable, "-c", code]) for name, code in PROGRAMS.items()
         }
-        first = seconds(works["import and fit"])
-        times = taking_turns(works, 5).median()
+        first = seconds(works["import and fit"], clock=time.perf_counter)
+        times = taking_turns(works, 5, time.perf_counter).median()
     times["import, compile and fit"] = first
     table = times.rename_axis("case").reset_index(name="seconds")
     report("start_up", table.assign(ratio=table["seconds"] / times["yardstick"]), 2)

@@ -128,6 +128,10 @@ def test_importing_loads_nothing_heavy():
 
 def test_the_version_is_that_of_the_settings():
     assert f"\nversion = {mm.__version__}\n" in (ROOT / "settings.ini").read_text()
+    assert (
+        re.findall(r"^## (.+)", (ROOT / "CHANGELOG.md").read_text("utf-8"), re.M)[0]
+        == mm.__version__
+    )
 
 
 def everything_public():
