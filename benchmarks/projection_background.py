@@ -1,7 +1,7 @@
 """What a background costs when the truth is exactly sparse, on the simulations of projection.py.
 
 The settings are those in which the support is hard to find, and one in which it is easy, each with
-the first ten seeds. `change` is the fit with a background less the default fit, and `se` its
+the first ten seeds. `change` is the fit with a background less the one without, and `se` its
 standard error over seeds.
 """
 

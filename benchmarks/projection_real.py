@@ -1,10 +1,10 @@
 """Held-out R^2 of ProjectionRegressor on real data, beside cross-validated Lasso and ridge.
 
-Each target has four shuffled folds, repeated three times; haxby_slice's folds hold whole runs, and
+Each target has four shuffled folds, repeated twice; haxby_slice's folds hold whole runs, and
 whatever tunes itself does so on whole runs too. Features are standardised on the training rows.
 R^2 pools a repeat's held-out errors. Lasso tries 40 penalties in five inner folds. Ridge tries 41,
-by leave-one-out or, with runs, in five inner folds. "sparse" is our default fit, and "background"
-is `background=True`. `lead` is the latter's R^2 less that of the target's better peer, and `se` its
+by leave-one-out or, with runs, in five inner folds. "default" is our fit with nothing
+set but the mask. `lead` is its R^2 less that of the target's better peer, and `se` its
 standard error over folds, with Nadeau and Bengio's (2003) correction for shared training rows.
 
 The row of nutrimouse is the mean of its 21 fatty acids, which are listed in a second table. The
@@ -14,6 +14,7 @@ method was developed on the targets marked `seen`, and on every third fatty acid
 import warnings
 from typing import Any, NamedTuple
 
+import _brain_tables
 import numpy as np
 import pandas as pd
 from _results import report
@@ -26,7 +27,9 @@ from tqdm import tqdm
 
 import mindmodels as mm
 
-N_FOLDS, N_REPEATS, PEERS = 4, 3, ["Lasso", "ridge"]
+N_FOLDS = 4
+N_REPEATS = 2
+PEERS = ["Lasso", "ridge"]
 
 
 class Target(NamedTuple):
@@ -76,6 +79,13 @@ def targets():
     yield complete("sro", "patience from items", False, sro.answers, patience)
     spi = mm.datasets.load_spi()
     yield complete("spi", "health from items", False, spi.answers, spi.demographics.health)
+    myelin, _, adolescents = _brain_tables.nspn()
+    yield complete("nspn", "age from myelin", False, myelin, adolescents.age_scan)
+    regions, people = _brain_tables.abide()
+    yield complete("abide", "age from regions", False, regions, people.AGE_AT_SCAN)
+    yield complete("abide", "IQ from regions", False, regions, people.FIQ)
+    edges, people = _brain_tables.rpn_pain()
+    yield complete("rpn_pain", "pain from edges", False, edges, people.mean_QST_pain_sensitivity)
     X, y = load_diabetes(return_X_y=True, scaled=False)
     # Products of raw measurements correlate at up to 0.999.
     products = PolynomialFeatures(include_bias=False).fit_transform(X)
@@ -91,8 +101,7 @@ def splits(target):
 
 def fitted(method, X, y, runs, mask):
     if method not in PEERS:
-        options = {"background": method == "background", "mask": mask, "progress": False}
-        return mm.ProjectionRegressor("evidence", **options).fit(X, y, groups=runs)
+        return mm.ProjectionRegressor(mask=mask, progress=False).fit(X, y, groups=runs)
     cv = (KFold if runs is None else GroupKFold)(5, shuffle=True, random_state=0)
     folds = list(cv.split(X, groups=runs))
     if method == "ridge":
@@ -115,7 +124,7 @@ def fold_scores(target, method):
 
 def summary(folds):
     means = folds.mean()
-    lead = folds["background"] - folds[means[PEERS].idxmax()]
+    lead = folds["default"] - folds[means[PEERS].idxmax()]
     error = lead.std() * np.sqrt(1 / len(lead) + 1 / (N_FOLDS - 1))
     return means.to_dict() | {"lead": lead.mean(), "se": error}
 
@@ -123,13 +132,15 @@ def summary(folds):
 def main():
     rows, acids, tables = [], {}, []
     for target in tqdm(list(targets()), mininterval=30):
-        methods = [*PEERS, "sparse", "background"]
+        methods = [*PEERS, "default"]
         folds = pd.DataFrame({method: fold_scores(target, method) for method in methods})
+        tqdm.write(f"{target.name}: {folds.mean().round(3).to_dict()}")
         n, size = target.X.shape
         about = {"data": target.data, "target": target.name, "seen": target.seen}
         about |= {"rows": n, "features": size}
         if target.data == "nutrimouse":
-            acids[target.name], mice = folds, about | {"target": "fatty acids", "seen": "a third"}
+            acids[target.name] = folds
+            mice = about | {"target": "fatty acids", "seen": "a third"}
         else:
             rows.append(about)
             tables.append(folds)

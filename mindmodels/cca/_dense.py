@@ -12,8 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..data._matching import align
-from ..projection._forward import is_count
-from ..projection._restriction import Floats, finite_array
+from ..validation._inputs import Floats, finite_array, is_count
 
 # %% ../../nbs/cca/00_dense.ipynb #f5d5f747
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['WeightPrior', 'Weights', 'search', 'restrict', 'size_by_evidence', 'ViewOptions', 'plain_prior', 'graph_prior',
-           'View', 'nearest_scores', 'maximise', 'varimax', 'run_em']
+           'View', 'nearest_scores', 'maximise', 'run_em']
 
 # %% ../../nbs/cca/03_em.ipynb #3895af45
 from dataclasses import dataclass, field
@@ -14,7 +14,7 @@ import numpy as np
 from scipy import sparse
 
 from ._start import Private
-from ._views import column_blocks
+from ..core._rotation import varimax
 from mindmodels.projection._evidence import (
     SMOOTHNESSES,
     cohesion_matrix,
@@ -25,6 +25,7 @@ from ..projection._forward import Budget
 from ..projection._priors import prior_shape
 from ..projection._restriction import LOG_2PI, Floats, Indices, Quadratic, squared_norms
 from ..projection._search import MAX_K, refine
+from ..validation._confounds import column_blocks
 
 # %% ../../nbs/cca/03_em.ipynb #3bb584e4
 @dataclass(frozen=True)
@@ -264,17 +265,6 @@ def maximise(views: list[View], Z: Floats) -> Floats:
     return Z
 
 
-def varimax(loadings: Floats) -> Floats:
-    """The rotation that makes each column of `loadings` as uneven as it can."""
-    turn = np.eye(loadings.shape[1])
-    for _ in range(50):
-        turned = loadings @ turn
-        squares = turned**2
-        left, _, right = np.linalg.svd(loadings.T @ (turned * (squares - squares.mean(axis=0))))
-        turn = left @ right
-    return turn
-
-
 def run_em(
     views: list[View], start: Floats, max_iter: int, tol: float
 ) -> tuple[Floats, list[float], bool]:
@@ -282,7 +272,7 @@ def run_em(
     Z = nearest_scores(start)
     if Z.shape[1] > 1:
         products = [view.private.damp(Z).T.astype(view.X.dtype) @ view.X for view in views]
-        Z = Z @ varimax(np.hstack(products).T.astype(np.float64))
+        Z = Z @ varimax(np.hstack(products).T.astype(np.float64), normalize=False)
     for choose_prior in (plain_prior, plain_prior, graph_prior):
         for view in views:
             view.expect(Z, choose_prior)

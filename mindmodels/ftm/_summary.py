@@ -4,12 +4,11 @@
 
 # %% auto #0
 __all__ = ['TopicSnapshot', 'take_snapshot', 'draw_word_probabilities', 'draw_shares', 'TopicSummary', 'summarize_topics',
-           'topics_in_use', 'check_count', 'top_words', 'top_texts']
+           'topics_in_use', 'top_words', 'top_texts']
 
 # %% ../../nbs/ftm/03_summary.ipynb #cba12e5f
 from collections.abc import Sequence
 from dataclasses import dataclass
-from numbers import Integral
 
 import numpy as np
 import pandas as pd
@@ -19,6 +18,7 @@ from scipy.sparse import csc_array
 from ._model import open_topics
 from ._sampler import TopicState
 from ._text import Documents
+from ..validation._inputs import check_count
 
 # %% ../../nbs/ftm/03_summary.ipynb #b882f257
 @dataclass(frozen=True)
@@ -117,12 +117,6 @@ def summarize_topics(draws: Sequence[TopicSnapshot], documents: Documents) -> To
 def topics_in_use(summary: TopicSummary) -> np.ndarray:
     """The numbers of the topics that hold at least one token, on average."""
     return np.flatnonzero(summary.sizes > 1 - 1e-9)
-
-
-def check_count(name: str, value: object, least: int = 1) -> None:
-    """Refuse anything but a whole number from `least` up."""
-    if not isinstance(value, Integral) or int(value) < least:
-        raise ValueError(f"{name} must be a whole number, at least {least}; got {value!r}.")
 
 # %% ../../nbs/ftm/03_summary.ipynb #aad150d3
 def top_words(

@@ -69,7 +69,7 @@ def _climb(expected: Callable[[Any], float], draws: NDArray[Any]) -> Any:
         )
     return action(found.x) if found.fun < 0 else start
 
-
+# %% ../../nbs/multilabel/00_actions.ipynb #9bcc7f0e
 def best_action(
     draws: Any,
     utility: Callable[[Any, Any], Any],

@@ -79,7 +79,7 @@ def _improve(gain: Array, clusters: Array) -> Array:
         kept, absorbed = used[list(np.unravel_index(between.argmax(), between.shape))]
         clusters[clusters == absorbed] = kept
 
-
+# %% ../../nbs/multilabel/08_clusters.ipynb #0dd9ee6e
 def _pairs_within(clusters: Array) -> Array:
     return squareform(clusters == clusters[:, None], checks=False)
 
@@ -113,7 +113,7 @@ def _search_partitions(pair_gains: Array) -> Array:
         clusters[items] += _partition(gain[np.ix_(items, items)])
     return _pairs_within(clusters)
 
-
+# %% ../../nbs/multilabel/08_clusters.ipynb #39a69dad
 @dataclass(frozen=True, eq=False)
 class Coclustering:
     """The best pairs, and a partition that comes close to them.

@@ -41,8 +41,10 @@ def best_allowed(
     # Start at the largest denominator: an answer that scores 0/0 says nothing about the level.
     b_tp, b_fp, b_fn, b_tn = metric.denominator
     best = answer(b_tp - b_fn, b_fp - b_tn)
-    while (step := answer(*gains(metric, best.utility))).utility > best.utility:
+    step = answer(*gains(metric, best.utility))
+    while step.utility > best.utility:
         best = step
+        step = answer(*gains(metric, best.utility))
     candidates = [step, best]
     if 0 in metric.denominator:  # but such an answer may be the best one
         candidates.append(answer(b_fn - b_tp, b_tn - b_fp))
@@ -97,7 +99,7 @@ def _best_on_graph(gain: Array, edges: list[tuple[int, int]]) -> Array:
         chosen[rows] = corner.reshape(len(rows), -1) > 0.5
     return chosen
 
-
+# %% ../../nbs/multilabel/07_hierarchy.ipynb #7f596f7c
 def hierarchy_decision(
     probabilities: Any, parents: Mapping[Any, Any], *, metric: str | Metric = "f1"
 ) -> Decision:

@@ -59,7 +59,7 @@ def _positive_levels(by_level: pd.DataFrame, columns: Any) -> dict[Any, list[Any
         positive[column] = [level for level in levels if level in wanted]
     return positive
 
-
+# %% ../../nbs/multilabel/04_posterior.ipynb #e36c839e
 def label_posterior(
     model: Any, new: pd.DataFrame, columns: Any, *, n_draws: int = 500, keep_observed: bool = False
 ) -> LabelPosterior:

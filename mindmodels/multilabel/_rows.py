@@ -74,7 +74,7 @@ def _best_sizes(falling: Array, beta: float, if_empty: float, sizes: Array, valu
             if expected > values[row]:
                 sizes[row], values[row] = k, expected
 
-
+# %% ../../nbs/multilabel/06_rows.ipynb #2a673ef7
 def f_beta_decision(posterior: Any, *, beta: float = 1.0, zero_division: float = 1.0) -> Decision:
     """For each row, the labels with the highest expected F-beta: optimal for "samples" averaging.
 

@@ -107,7 +107,7 @@ class ThresholdRule:
         below = table.values < threshold
         return table.like(np.where(greater, above, below).astype(int))
 
-
+# %% ../../nbs/multilabel/03_thresholds.ipynb #e6d881f8
 def rule_from(curves: list[Curve], metric: Metric, average: str, labels: Any) -> ThresholdRule:
     """The rule at the top of one curve, or of one for each label."""
     threshold: Any = np.array([curve.thresholds[curve.best] for curve in curves])
@@ -168,9 +168,11 @@ def _merge(
         hit = int(present[i] >= absent[j])
         tp += hit * (present_weights[i] if weighted else 1.0)
         fp += (1 - hit) * (absent_weights[j] if weighted else 1.0)
-        i, j, passed = i - hit, j - (1 - hit), upcoming
+        i -= hit
+        j -= 1 - hit
+        passed = upcoming
 
-
+# %% ../../nbs/multilabel/03_thresholds.ipynb #f9af7bba
 def _sweep(
     metric: Metric,
     piles: Any,
@@ -287,7 +289,7 @@ def _samples_curve(metric: Metric, truth: Array, scores: Array, weights: Array |
     ]
     return max(curves, key=lambda curve: curve.utilities[curve.best])
 
-
+# %% ../../nbs/multilabel/03_thresholds.ipynb #caa12770
 def warn_if_degenerate(metric: Metric) -> None:
     """Warn the caller's caller about a metric that should not be maximised alone."""
     reason = degeneracy(metric)
@@ -314,7 +316,7 @@ def _warn_if_flat(curves: list[Curve], metric: Metric, names: Any) -> None:
             stacklevel=3,
         )
 
-
+# %% ../../nbs/multilabel/03_thresholds.ipynb #f9c21d79
 def best_threshold(
     y_true: Any,
     scores: Any,
@@ -359,7 +361,8 @@ def best_threshold(
     counted = truth if weights is None else truth[weights > 0]
     if counted.max() == MISSING:
         raise ValueError("Every label is missing. Without labels, use calibrated_threshold.")
-    if average == "macro" and (unknown := np.flatnonzero(counted.max(axis=0) == MISSING)).size:
+    unknown = np.flatnonzero(counted.max(axis=0) == MISSING)
+    if average == "macro" and unknown.size:
         raise ValueError(
             f"The labels {(unknown if names is None else names[unknown]).tolist()} are missing in "
             "every row, so they can have no threshold of their own. Drop them, or use 'micro'."

@@ -1,3 +1,4 @@
+from ._classifier import ProjectionClassifier as ProjectionClassifier
 from ._constraints import DrawProjection as DrawProjection
 from ._constraints import GaussianProjection as GaussianProjection
 from ._constraints import project_draws as project_draws

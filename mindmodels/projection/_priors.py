@@ -15,6 +15,8 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.sparse.csgraph import laplacian
 
+from ..data._images import BrainMask, is_image
+from ..data._surfaces import is_surface, read_surface
 from ._restriction import symmetric_matrix
 
 # %% ../../nbs/projection/02_priors.ipynb #ca418ac3
@@ -36,8 +38,6 @@ def mask_adjacency(mask: Any) -> sparse.csr_array:
     sparse array of shape (n_voxels, n_voxels)
         1 for neighbours. Voxels are in the order of `image[mask]`.
     """
-    from mindmodels.data._images import BrainMask, is_image
-
     values = BrainMask.read(mask).inside if is_image(mask) else np.asarray(mask)
     if not np.isfinite(values).all() or not values.any():
         raise ValueError("The mask must be finite, and non-zero somewhere.")
@@ -57,7 +57,7 @@ def mesh_adjacency(mesh: Any, *, mask: ArrayLike | None = None) -> sparse.csr_ar
     Parameters
     ----------
     mesh : array of shape (n_triangles, 3), or an object with such an array as `faces`
-        Vertex numbers, from 0. nilearn's meshes will do.
+        Vertex numbers, from 0. nilearn's meshes will do, and so will a `.surf.gii` file.
     mask : array of bool, optional
         The vertices to keep, for instance all but the medial wall.
 
@@ -66,6 +66,8 @@ def mesh_adjacency(mesh: Any, *, mask: ArrayLike | None = None) -> sparse.csr_ar
     sparse array of shape (n_vertices, n_vertices)
         1 for neighbours. Join two hemispheres with `scipy.sparse.block_diag`.
     """
+    if is_surface(mesh):
+        mesh = read_surface(mesh)[1].triangles()
     faces = np.asarray(getattr(mesh, "faces", mesh))
     if faces.shape[1:] != (3,) or faces.dtype.kind not in "iu" or not faces.size or faces.min() < 0:
         raise ValueError(

@@ -267,7 +267,8 @@ def by_importance(quadratic: Quadratic, budget: Budget, support: Indices) -> Ind
     features = support[np.argsort(budget.unit[support], kind="stable")]
     table = build_table(quadratic, budget, features, support)
     dropped = []
-    while (unit := _best_unit(table, 0 * budget.limits, False, -1)) >= 0:
+    for _ in range(len(table.parts)):
+        unit = _best_unit(table, 0 * budget.limits, False, -1)
         _toggle(table, unit)
         dropped.append(features[table.starts[unit] : table.starts[unit + 1]])
     return np.concatenate(dropped[::-1])

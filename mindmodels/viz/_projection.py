@@ -16,8 +16,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..core._extras import require
 from ..data._images import load_image, single_volume
-from ..projection._inputs import feature_labels
 from ..projection._regressor import ProjectionRegressor
+from ..validation._inputs import feature_labels
 from ._decisions import _as_text
 
 # %% ../../nbs/viz/06_projection.ipynb #24e9362a

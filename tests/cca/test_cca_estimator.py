@@ -15,7 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import estimator_checks
 
-from mindmodels import SparseCCA, load
+from mindmodels import SparseCCA, datasets, load
 from mindmodels.cca import probabilistic_cca
 from mindmodels.projection import mask_adjacency
 
@@ -253,17 +253,22 @@ def test_dense_cca_matches_frames_by_label():
 
 
 def test_a_mask_gives_a_spatial_prior_and_an_image():
-    rng, patch = np.random.default_rng(0), np.zeros((10, 10, 4))
+    """Over 40 data sets, the prior found 19.1 of 24 (SD 4.6), which was 5.7 more (SD 3.2)."""
+    rng = np.random.default_rng(0)
+    patch = np.zeros((10, 10, 4))
     patch[2:5, 4:8, 1:3] = 1
-    mask, found = nibabel.Nifti1Image(np.ones_like(patch), np.eye(4)), {0: 0, "auto": 0}
-    for shared in rng.normal(size=(4, 100)):  # in one data set, the prior's gain can be nil
+    mask = nibabel.Nifti1Image(np.ones_like(patch), np.eye(4))
+    found = {0: [], "auto": []}
+    for shared in rng.normal(size=(12, 100)):
         traits = shared[:, None] * [2, 2, 2, 0, 0] + rng.normal(size=(100, 5))
         values = 0.25 * patch[..., None] * shared + rng.normal(size=(10, 10, 4, 100))
         images = nibabel.Nifti1Image(values, np.eye(4))
-        for smoothness in found:
+        for smoothness, counts in found.items():
             model = SparseCCA(k=(3, 24), mask=(None, mask), smoothness=smoothness)
-            found[smoothness] += patch[model.fit(traits, images).to_image().get_fdata() != 0].sum()
-    assert found["auto"] > 1.1 * found[0]
+            counts.append(patch[model.fit(traits, images).to_image().get_fdata() != 0].sum())
+    plain, smooth = np.mean(list(found.values()), axis=1)
+    margin = 3 / np.sqrt(12)  # in SDs of one data set
+    assert smooth > 19.1 - margin * 4.6 and smooth - plain > 5.7 - margin * 3.2
     assert np.allclose(model.transform(Y=nibabel.four_to_three(images)), model.scores_[1])
     with pytest.raises(ValueError, match="another grid"):
         model.transform(Y=images.slicer[1:])
@@ -323,3 +328,35 @@ def test_sparse_views_and_unmatched_labels_are_refused():
         SparseCCA().fit(X, Y.reset_index(drop=True))
     with pytest.raises(ValueError, match="no telling"):
         SparseCCA().fit(X, Y[::-1], confounds=np.arange(120))
+
+
+@pytest.mark.parametrize("options", [{"k": 4}, {"n_components": 2}, {"background": True}])
+def test_fit_transform_agrees_with_transform_despite_gaps(options):
+    tables = [with_gaps(view, 0.3, seed) for seed, view in enumerate(views(private=1))]
+    model = SparseCCA(**options)
+    scores = model.fit_transform(*tables)
+    assert np.allclose(scores, model.transform(*tables)) and np.allclose(np.std(scores, axis=1), 1)
+
+
+def test_a_background_takes_three_views_groups_and_two_components():
+    first, second = views(0, 400, (6, 12, 8)), views(1, 400, (6, 12, 8))
+    tables = [np.hstack([one, 0.6 * other]) for one, other in zip(first, second, strict=True)]
+    model = SparseCCA(2, background=True, feature_groups=(None, np.arange(24) // 4, None))
+    model.fit([table[:200] for table in tables])
+    assert model.penalty_ > 0 and model.score([table[200:] for table in tables]) > 0.7
+    by_group = model.support_[1].reshape(6, 4, 2)
+    assert (by_group.all(axis=1) == by_group.any(axis=1)).all() and model.k_[1].max() <= 16
+    assert np.allclose(standard(tables[0][:200]) @ model.filters_[0], model.scores_[0])
+
+
+@pytest.mark.usefixtures("real_data")
+def test_real_surveys_and_tasks_need_the_background():
+    """benchmarks/cca_peers.py has the peers."""
+    sro = datasets.load_sro()
+    train, test = slice(0, None, 2), slice(1, None, 2)
+    default, factors = (
+        SparseCCA(background=background).fit(sro.answers[train], sro.tasks[train])
+        for background in ("auto", False)
+    )
+    scores = [model.score(sro.answers[test], sro.tasks[test]) for model in (default, factors)]
+    assert scores[0] > scores[1] + 0.03 and (default.k_.ravel() < [593 / 4, 138 / 2]).all()

@@ -2,13 +2,10 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from scipy.stats import binomtest
 from sklearn.model_selection import KFold
 
 from mindmodels.cca import SparseCCA, bootstrap_stability, held_out_correlations, permutation_test
-from mindmodels.cca._validation import shuffled_rows
 
 MODEL = SparseCCA(k=2, tol=0.1)
 
@@ -33,22 +30,16 @@ def test_held_out_correlations_are_fits_on_the_training_rows():
 
 
 def test_grouped_folds_give_no_credit_for_twins():
-    rng, family = np.random.default_rng(0), np.repeat(np.arange(150), 3)
-    X, Y = (rng.normal(size=(150, 80))[family] + 0.1 * rng.normal(size=(450, 80)) for _ in "XY")
+    """Over 30 seeds, split twins gave 0.40 (SD 0.047), and whole families -0.01 (SD 0.074)."""
+    family = np.repeat(np.arange(150), 3)
     model = SparseCCA(k=None, n_private=0)
-    split, whole = (held_out_correlations(model, X, Y, groups=g, cv=3) for g in (None, family))
-    assert split.component_1.mean() - whole.component_1.mean() > 0.15
-    # The views are unrelated, and a mean over 150 families has a standard error near 0.1.
-    assert abs(whole.component_1.mean()) < 0.35
-
-
-@given(st.lists(st.integers(0, 7), min_size=1, max_size=30), st.integers(0, 1000))
-def test_shuffles_respect_groups(labels, seed):
-    groups, rng = np.unique(labels, return_inverse=True)[1], np.random.default_rng(seed)
-    within, whole = (shuffled_rows(groups, exchange, rng) for exchange in ("within", "whole"))
-    assert sorted(within) == sorted(whole) == list(range(len(groups)))
-    assert np.array_equal(groups[within], groups)
-    assert len(set(zip(groups, groups[whole], strict=True))) == groups.max() + 1
+    found = []
+    for rng in np.random.default_rng(0).spawn(3):
+        X, Y = (rng.normal(size=(150, 80))[family] + 0.1 * rng.normal(size=(450, 80)) for _ in "XY")
+        found.append([held_out_correlations(model, X, Y, groups=g, cv=3) for g in (None, family)])
+    split, whole = np.mean(found, axis=(0, 2, 3))
+    margin = 3.5 / np.sqrt(3)  # in SDs of one seed
+    assert split > 0.40 - margin * 0.047 and abs(whole) < margin * 0.074
 
 
 @pytest.mark.parametrize("link", ["confound", "site"])

@@ -17,7 +17,6 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from mindmodels import multilabel as ml
 from mindmodels.multilabel import MultilabelClassifier
-from mindmodels.multilabel._permutation import shuffled_rows
 
 rng = np.random.default_rng(0)
 X = rng.normal(size=(90, 4))
@@ -176,14 +175,6 @@ def test_bad_fits_are_explained(model, y, message):
         model.fit(X, y)
 
 
-def test_shuffles_are_uniform_within_groups():
-    blocks = np.array([1, 0, 1, 0, 1])
-    orders = np.array([shuffled_rows(blocks, s) for s in np.random.SeedSequence(0).spawn(1200)])
-    assert (blocks[orders] == blocks).all()
-    _, counts = np.unique(orders, axis=0, return_counts=True)
-    assert len(counts) == 12 and counts.min() > 65 and counts.max() < 135
-
-
 def test_held_out_p_values_are_valid_only_within_confounded_groups():
     rng = np.random.default_rng(0)
     site = np.repeat([0, 1], 20)
@@ -207,4 +198,21 @@ def test_permutation_test_scores_the_cross_validated_predictions():
     groups = np.arange(90) % 5
     assert ml.permutation_test(model, X, Y, cv=2, groups=groups, n_permutations=4).p_value == 1 / 5
     with pytest.raises(ValueError, match="changes nothing"):
-        ml.permutation_test(model, X, Y, groups=np.arange(90))
+        ml.permutation_test(model, X, Y[groups], groups=groups)
+
+
+@pytest.mark.filterwarnings("ignore:The groups parameter")
+def test_folds_that_split_groups_are_refused():
+    groups = np.arange(90) % 5
+    with pytest.raises(ValueError, match="both training and test"):
+        ml.permutation_test(quick(Ridge()), X, Y, cv=KFold(3), groups=groups)
+    with pytest.raises(ValueError, match="both training and test"):
+        quick(Ridge(), cv=KFold(3)).fit(X, Y, groups=groups)
+
+
+def test_whole_patients_trade_their_diagnoses():
+    patient = np.arange(30).repeat(3)
+    scans = X[patient] + 0.1 * np.random.default_rng(0).normal(size=X.shape)
+    options = {"groups": patient, "exchange": "whole", "cv": 2, "n_permutations": 9}
+    result = ml.permutation_test(quick(Ridge()), scans, Y[patient], random_state=0, **options)
+    assert result.p_value == 0.1

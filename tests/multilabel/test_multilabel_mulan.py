@@ -4,12 +4,16 @@ import pytest
 
 import mindmodels as mm
 
+# The mean and the SD of micro-F1 over the benchmark's ten seeds, and the best that Koyejo and
+# colleagues (2015) published. The seed moves the folds, and so the penalties and the threshold.
+EXPECTED = {"scene": (@S, 0.6847), "emotions": (@E, 0.6554), "birds": (@B, 0.4088)}
 
-# One seed can only test what every seed reaches. Each floor lies below the lowest score in the
-# benchmark, and above the best that Koyejo and colleagues (2015) published for that data set.
+
 @pytest.mark.usefixtures("real_data")
-@pytest.mark.parametrize(("name", "floor"), [("scene", 0.70), ("emotions", 0.66), ("birds", 0.41)])
-def test_micro_f1(name, floor):
+@pytest.mark.parametrize("name", EXPECTED)
+def test_micro_f1(name):
+    mean, spread, published = EXPECTED[name]
     data = mm.datasets.load_mulan(name)
     model = mm.MultilabelClassifier(random_state=0).fit(data.X_train, data.Y_train)
-    assert model.score(data.X_test, data.Y_test) >= floor
+    score = model.score(data.X_test, data.Y_test)
+    assert score == pytest.approx(mean, abs=3 * spread) and score > published

@@ -12,14 +12,16 @@ from scipy.ndimage import gaussian_filter1d
 from sklearn.linear_model import Ridge, RidgeCV
 
 import mindmodels as mm
-from mindmodels.projection import _averaging, _certainty, held_out_scores, permutation_test
+from mindmodels.projection import _certainty, held_out_scores, permutation_test
 from mindmodels.projection._certainty import credible_interval
 
 both_models = pytest.mark.parametrize("background", [False, True])
 
 
 def quick(k="evidence", **options):
-    return mm.ProjectionRegressor(k, **{"method": "forward", "n_sweeps": 200} | options)
+    return mm.ProjectionRegressor(
+        k, **{"method": "forward", "n_sweeps": 200, "background": False} | options
+    )
 
 
 def study(seed=0, n=80, size=12):
@@ -89,10 +91,10 @@ def test_exact_copies_share_their_probability(background):
 def test_probabilities_and_intervals_hold_after_selection(background):
     """Six features are asked for, whether there are none or seven."""
     stated, real, covered, naive = [], [], [], []
-    for seed in range(40):
+    for seed in range(48):
         rng = np.random.default_rng(seed)
         X, large = rng.normal(size=(80, 100)), np.arange(100) < seed % 8
-        share = rng.random() * (background and seed % 5 > 0)  # of the background, as in the prior
+        share = rng.random() * (background and seed % 16 >= 8)  # of the background, as in the prior
         truth = rng.normal(scale=0.8, size=100) * large + rng.normal(size=100) * share**0.5 / 10
         y = X @ truth + rng.normal(size=80) * (1 - share) ** 0.5
         model = quick(6, background=background).fit(X, y)
@@ -114,7 +116,6 @@ def test_an_interval_holds_its_level(draws, level):
 
 
 def test_slices_of_a_wide_table_reach_every_feature(monkeypatch):
-    monkeypatch.setattr(_averaging, "LONG_SWEEP", 50)
     monkeypatch.setattr(_certainty, "SLICE", 50)
     monkeypatch.setattr(_certainty, "N_FAVOURITES", 10)
     rng = np.random.default_rng(0)
@@ -242,7 +243,26 @@ def test_everything_comes_back_from_a_file(tmp_path):
 
 def test_a_file_without_draws_gives_the_intervals_that_it_gave():
     model = mm.load(Path(__file__).parents[1] / "storage" / "format_1" / "regressor.mm")
-    assert not model.background and "probability" not in model.intervals()
+    assert model.background_share_ == 0 and "probability" not in model.intervals()
     assert model.intervals().equals(model.intervals(given_support=True))
     with pytest.raises(ValueError, match="Fit it again"):
         model.region_probability(np.zeros(model.n_features_in_))
+
+
+def test_the_default_learns_how_much_background_there_is():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(200, 100))
+    noise = 0.5 * rng.normal(size=200)
+    targets = X[:, 0] - X[:, 1] + noise, X @ rng.normal(scale=0.1, size=100) + noise
+    few, many = (mm.ProjectionRegressor(method="forward").fit(X, y) for y in targets)
+    assert few.background_share_ < 0.15 and many.background_share_ > 0.55
+    assert np.count_nonzero(mm.ProjectionRegressor(2).fit(X, targets[1]).coef_) == 2
+
+
+def test_rare_binary_features_are_predicted_as_ridge_predicts_them():
+    rng = np.random.default_rng(0)
+    X = 1.0 * (rng.random((2200, 200)) < np.geomspace(0.005, 0.3, 200))
+    y = X @ rng.normal(size=200) + 2 * rng.normal(size=2200)
+    model, ridge = quick(background=True), RidgeCV(np.geomspace(0.01, 1e4, 30))
+    ours, theirs = (each.fit(X[:200], y[:200]).score(X[200:], y[200:]) for each in (model, ridge))
+    assert ours > theirs - 0.04

@@ -1,5 +1,7 @@
 """The posterior over supports, by the joint-distribution test, with planted errors."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -22,6 +24,7 @@ MODEL = sampler.build_model(DATA, sparse.csr_array(LINKS), True)._replace(
     noise_prior=np.array([DOF + ROWS, DOF]),
     slab_prior=np.array([DOF, DOF]),
 )
+SIZE_FACTORS = np.append(np.sum(1 / np.arange(2, SIZE + 2)), 1 / np.arange(2, SIZE + 2))
 PAIRS = np.array([[0, 1, -1], [1, 3, 1], [2, 4, 1]])
 
 
@@ -30,7 +33,7 @@ def with_data(weights, scales, rng):
     return weights, scales, weights @ DATA.columns + noise
 
 
-def draw_prior(rng):
+def draw_prior(rng, size_factors):
     """The features in order, each given its parents; then the factor on the size, by rejection."""
     while True:
         rates, rho = rng.beta([1, 1, 4, 9], 1), rng.choice(sampler.CORRELATIONS)
@@ -44,7 +47,7 @@ def draw_prior(rng):
                 centre = parents.mean() if len(parents) else rng.choice([-1, 1]) * np.sqrt(slab)
                 weights[j] = rng.normal(shrink * centre, np.sqrt(slab * (1 - shrink**2)))
         k = np.count_nonzero(weights)
-        if rng.random() < 2 / ((k + 1) * (k + 2)):
+        if rng.random() < size_factors[k] / size_factors.max():
             scales = sampler.Scales(noise, int(rng.choice(3, p=RATIO_PRIOR)), slab, rho, humps)
             return with_data(weights, scales, rng)
 
@@ -68,7 +71,7 @@ def statistics(state):
     }
 
 
-def joint_distribution_test(model, n_chains=400, random_state=0):
+def joint_distribution_test(model, n_chains=400, random_state=0, size_factors=SIZE_FACTORS):
     def transition(state, rng):
         weights, scales, y = state
         given = model._replace(y=y)
@@ -77,17 +80,29 @@ def joint_distribution_test(model, n_chains=400, random_state=0):
         return with_data(chain.weights, scales, rng)
 
     options = {"n_chains": n_chains, "n_steps": 5, "random_state": random_state}
-    return largest_z(geweke(draw_prior, transition, statistics, **options))
+    from_prior = partial(draw_prior, size_factors=size_factors)
+    return largest_z(geweke(from_prior, transition, statistics, **options))
 
 
 def test_joint_distribution():
     assert joint_distribution_test(MODEL) < 4
 
 
+def test_joint_distribution_when_the_size_is_held_near_three():
+    sizes = np.arange(SIZE + 1)
+    bell = np.exp(-((sizes - 3.5) ** 2) / 3)
+    held = MODEL._replace(size_odds=sampler.size_odds(SIZE, wanted=3))
+    assert joint_distribution_test(held, n_chains=250, size_factors=bell) < 4
+
+
 @pytest.mark.parametrize(
     "error",
-    [{"log_ratio_weights": np.log(RATIO_PRIOR)}, {"noise_prior": np.array([DOF + 2, DOF])}],
-    ids=["no determinant", "too few degrees of freedom"],
+    [
+        {"log_ratio_weights": np.log(RATIO_PRIOR)},
+        {"noise_prior": np.array([DOF + 2, DOF])},
+        {"size_odds": np.ones(SIZE)},
+    ],
+    ids=["no determinant", "too few degrees of freedom", "no prior on the size"],
 )
 def test_joint_distribution_test_sees_an_error(error):
     assert joint_distribution_test(MODEL._replace(**error), n_chains=150) > 4
@@ -106,7 +121,7 @@ def log_density(weights, y, scales, log_rates):
             bells = np.exp(-((weights[j] - shrink * np.array(centres)) ** 2) / variance / 2)
             total += np.log(bells.mean() / np.sqrt(2 * np.pi * variance))
     k = np.count_nonzero(weights)
-    return total - np.log((k + 1) * (k + 2))
+    return total + np.log(SIZE_FACTORS[k])
 
 
 def crowded(humps=0.95):

@@ -29,8 +29,8 @@ def selected(model):
 
 @parametrize_with_checks(
     [
-        ProjectionRegressor(n_sweeps=10),
-        ProjectionRegressor(background=True, method="forward", n_sweeps=10),
+        ProjectionRegressor(background=False, n_sweeps=10),
+        ProjectionRegressor(method="forward", n_sweeps=10),
     ]
 )
 def test_scikit_learn_checks(estimator, check):
@@ -60,10 +60,13 @@ def test_groups_keep_family_resemblance_from_passing_for_signal():
     family = np.repeat(np.arange(12), 5)
     table = rng.normal(size=(12, 61))[family] + 0.1 * rng.normal(size=(60, 61))
     X, y, options = table[:, 1:], table[:, 0], {"method": "forward", "cv": 3, "max_k": 8}
+    options["background"] = False
     assert ProjectionRegressor("cv", **options).fit(X, y).k_ > 0
     assert ProjectionRegressor(**options).fit(X, y, groups=family).k_ == 0
     with pytest.raises(ValueError, match="both training and test"):
-        ProjectionRegressor(cv=KFold(3, shuffle=True, random_state=0)).fit(X, y, groups=family)
+        ProjectionRegressor("cv", cv=KFold(3, shuffle=True, random_state=0)).fit(
+            X, y, groups=family
+        )
 
 
 @settings(max_examples=10)
@@ -94,7 +97,7 @@ def test_intervals_given_the_support_cover():
 
 def test_path_passes_through_the_fit():
     X, y = regression()
-    model = ProjectionRegressor().fit(pd.DataFrame(X).add_prefix("gene"), y)
+    model = ProjectionRegressor(background=False).fit(pd.DataFrame(X).add_prefix("gene"), y)
     assert model.path_["feature"][1:4].tolist() == ["gene0", "gene1", "gene2"]
     assert model.path_["log_evidence"].idxmax() == model.k_
     path = model.coef_path_.toarray()
@@ -178,21 +181,24 @@ def test_images_in_and_out(scans, tmp_path):
     model = ProjectionRegressor(mask=str(tmp_path / "mask.nii"), n_sweeps=20).fit(paths, y)
     weights = model.to_image()
     assert np.array_equal(weights.affine, AFFINE)
-    assert np.array_equal(weights.get_fdata() != 0, truth != 0)
+    assert np.allclose(weights.get_fdata(), truth, atol=0.25)
+    assert np.array_equal(model.to_image(model.support_).get_fdata(), truth)
     assert np.array_equal(model.predict(images), model.predict(paths))
     outputs = model.coef_, weights.dataobj, *model.predict(images, return_std=True)
     assert all(output.dtype == np.float32 for output in outputs)
 
     table = images.get_fdata()[mask.get_fdata() > 0].T
     double = ProjectionRegressor(adjacency=mask_adjacency(mask), n_sweeps=20).fit(table, y)
-    assert np.allclose(double.coef_, model.coef_, atol=1e-4)
+    assert np.array_equal(double.support_, model.support_)
+    sparse = [ProjectionRegressor(8, mask=mask).fit(given, y).coef_ for given in (images, table)]
+    assert np.allclose(*sparse, atol=1e-4)
 
 
 def test_an_atlas_gives_whole_regions(scans):
     images, mask, y, truth = scans
     labels = np.where(truth, 9, np.indices(truth.shape)[0]).astype(np.int16)
     model = ProjectionRegressor(mask=mask, feature_groups=nibabel.Nifti1Image(labels, AFFINE))
-    assert np.array_equal(model.fit(images, y).to_image().get_fdata() != 0, truth != 0)
+    assert np.array_equal(model.fit(images, y).to_image(model.support_).get_fdata(), truth)
 
 
 def test_image_errors_show_the_cause(scans):

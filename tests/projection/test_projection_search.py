@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import minimize
 from scipy.special import rel_entr
+from scipy.stats import binom
 
 from mindmodels.projection import (
     GaussianPosterior,
@@ -35,6 +36,8 @@ BUDGETS = {
         lambda s: len(s) <= 4 and np.isin(GROUPS, GROUPS[s]).sum() == len(s),
     ),
 }
+# How often the search found the best support, in 200 problems. Forward selection: about 0.55.
+OPTIMAL_SHARE = {"total": 0.905, "parts": 0.915, "groups": 0.985}
 
 
 def problem(seed, order="C"):
@@ -64,7 +67,7 @@ def full_supports(allowed):
 def test_searches_against_enumeration(kind):
     arguments, allowed = BUDGETS[kind]
     supports, optimal = full_supports(allowed), {"forward": 0, "refine": 0}
-    for seed in range(20):
+    for seed in range(40):
         posterior, P, r = problem(seed)
         scores, picks = {}, {}
         for method in ("forward", "refine", "exhaustive"):
@@ -78,8 +81,8 @@ def test_searches_against_enumeration(kind):
         assert all(naive_score(P, r, s) <= scores["refine"] + 1e-9 for s in one_swap_away)
         for method in optimal:
             optimal[method] += scores[method] > scores["exhaustive"] - 1e-9
-    # The search finds the very best support about nine times in ten.
-    assert optimal["forward"] < optimal["refine"] >= 14
+    # A local search can miss the best support. The bound is one that 999 seeds in 1,000 would meet.
+    assert optimal["forward"] < optimal["refine"] >= binom.ppf(0.001, 40, OPTIMAL_SHARE[kind])
 
 
 @given(seeds, st.integers(0, SIZE), st.sampled_from("CF"))

@@ -1,0 +1,1 @@
+"""Folds, shuffles, confounds and input checks, shared by the estimators."""
