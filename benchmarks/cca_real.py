@@ -1,7 +1,7 @@
 """Permutation tests of SparseCCA on real data, as the tutorial on brain and behaviour shows them.
 
 - aomic_piop2: Raven's score and five NEO totals against the thickness and area of 68 cortical
-  regions, with and without age, sex and head size as confounds. The evidence picks the budgets.
+  regions, with and without age, sex and head size as confounds. The model is the default.
 - sro: 593 survey items against 138 task measures, with age and sex as confounds, and budgets of 20
   items and 10 measures.
 

@@ -103,7 +103,6 @@ if __name__ == "__main__":
             "seeds": ("tuned", "size"),
             "micro-F1 at one half": ("half", "mean"),
             "micro-F1 tuned": ("tuned", "mean"),
-            "sd": ("tuned", "std"),
             "lowest": ("tuned", "min"),
             "highest": ("tuned", "max"),
             "threshold": ("threshold", "mean"),

@@ -10,7 +10,7 @@ like-signed weights together, and give our estimator the graph (the peers cannot
 
 Every method is told k and nothing else, and fits an intercept. The paths of Lasso and of skglm's
 MCP (gamma 3) stop at k terms. `found` is the share of the true support among the k largest non-zero
-weights. `r2` is the test R^2, computed exactly from the true weights. Each setting has 8 seeds.
+weights. `r2` is the test R^2, computed exactly from the true weights. Each setting has 6 seeds.
 "forward" is the published greedy search, and "ours" the default for a given k.
 The second table compares our default with the best peer of each setting, paired by seed.
 """
@@ -28,7 +28,7 @@ from tqdm import tqdm
 
 from mindmodels.projection import ProjectionRegressor
 
-N_SEEDS = 8
+N_SEEDS = 6
 
 
 def lasso(X, y, k):

@@ -10,7 +10,7 @@ standard normal, and `snr` is the ratio of the signal's variance to the noise's.
   with a background applies; its probabilities are of the ten, and its intervals of the total.
 - "null": there is no signal.
 
-Each case has 30 seeds, and each is fitted with and without a background. Even seeds let the fit
+Each case has 20 seeds, and each is fitted with and without a background. Even seeds let the fit
 choose k, and odd seeds ask for 15 features. `covered` is the share of the reported 95% intervals
 that hold the true weight, and `given_support` the same for intervals that ignore the selection.
 `gap` is the mean distance between stated probability and observed frequency, over bins of the
@@ -29,7 +29,8 @@ from tqdm import tqdm
 
 from mindmodels.projection import ProjectionRegressor, mask_adjacency, permutation_test
 
-N_SEEDS, BINS = 30, [0, 0.1, 0.3, 0.5, 0.7, 0.9, 1]
+N_SEEDS = 20
+BINS = [0, 0.1, 0.3, 0.5, 0.7, 0.9, 1]
 CASES = {  # rows, features, snr
     "strong": (100, 400, 10),
     "weak": (150, 400, 1),

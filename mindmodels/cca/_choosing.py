@@ -74,7 +74,7 @@ def _pooled(by_fold: list[Floats]) -> float:
 def _best_step(by_fold: list[Floats]) -> int:
     """The position of the best penalty."""
     scores = [_pooled([fold[step] for fold in by_fold]) for step in range(len(PENALTIES))]
-    return int(np.convolve(np.pad(scores, 1, "edge"), [1, 2, 1], "valid").argmax())
+    return int(np.argmax(scores))
 
 # %% ../../nbs/cca/07_choosing.ipynb #c908ae2d
 def _is_sparse(modes: Modes) -> bool:

@@ -47,8 +47,7 @@ def by_class(scores: Floats) -> Floats:
 def calibrate(scores: Floats, codes: Indices) -> tuple[float, Floats]:
     """The slope and the intercepts that turn held-out scores into log odds."""
     n_classes = scores.shape[1]
-    sizes = np.bincount(codes, minlength=n_classes)[codes, None]
-    targets = (np.eye(n_classes)[codes] * sizes + 1) / (sizes + n_classes)
+    targets = np.eye(n_classes)[codes]
     centre = scores.mean(axis=0)
 
     def loss(parameters: Floats) -> tuple[float, Floats]:
@@ -58,7 +57,8 @@ def calibrate(scores: Floats, codes: Indices) -> tuple[float, Floats]:
         return -np.sum(targets * log_p), gradient
 
     start = np.append(1.0, np.zeros(n_classes))
-    bounds = [(0, 100), *[(None, None)] * n_classes]
+    errors = np.mean((targets - scores) ** 2, axis=0)
+    bounds = [(0, 1.5 / max(errors.min(), 1e-3)), *[(None, None)] * n_classes]
     found = minimize(loss, start, jac=True, bounds=bounds, tol=1e-12).x
     return float(found[0]), found[1:] - found[0] * centre
 

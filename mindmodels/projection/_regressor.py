@@ -32,11 +32,10 @@ class ProjectionRegressor(Summarised, RegressorMixin, Regressor):
     background : "auto" or bool
         Give every feature a small effect as well, as ridge regression does, in a share that the
         evidence sets and that may be nil. "auto" does so unless `k` is a number or "cv". Pass
-        False for weights that are exactly zero off the support.
-        With one, `coef_` is dense, and is the posterior mean whatever `k` is; the support, its
-        path and the inclusion probabilities describe the effects that stand out from the rest.
-        `predict` clips an unselected feature at 10 standard deviations (or its training
-        extreme, if that is farther).
+        False for weights that are exactly zero off the support. With a background, `coef_` is
+        dense, and is the posterior mean whatever `k` is; the support, its path and the inclusion
+        probabilities describe the effects that stand out from the rest. `predict` then clips an
+        unselected feature at 10 standard deviations (or its training extreme, if that is farther).
     adjacency : matrix, frame, networkx graph, a list of these or a .surf.gii file, optional
         Which features are neighbours: see `mask_adjacency` and `mesh_adjacency`. The graphs of a
         list are added, with equal total weight. By default, the neighbours in `mask`, if any.

@@ -199,7 +199,7 @@ def warn_of_new_levels(coding: Confounds, table: pd.DataFrame) -> None:
     """Say that the shifts of new levels stay in the results."""
     for name, new in coding.new_levels(table):
         warnings.warn(
-            f"Confound {name!r} has levels that no training row had, such as {new[:3]}. They are "
-            "taken to be average, so any shifts of their own are not removed.",
+            f"Confound {name!r} has levels that no training row had, such as {new[:3]}. Any "
+            "shifts of their own are unknown, and are not removed.",
             stacklevel=3,
         )
