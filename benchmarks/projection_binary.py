@@ -3,8 +3,8 @@
 The simulations have 200 rows and 300 features, which are present in 0.5% to 30% of the rows. The
 signal has twice the noise's variance. The weights are standard normal on all features ("dense") or
 on 30 ("sparse"); in "equal shares", those 30 are divided by their features' standard deviations.
-In "neuroquery", the features say which terms occur in an abstract, and the target is how far forward
-in the brain the paper's peaks lie; each seed draws 500 papers and 600 of the terms that occur in 1%
+In "neuroquery", the features say which terms occur in an abstract, and the target is how far
+forward the paper's peaks lie; each seed draws 500 papers and 600 of the terms that occur in 1%
 to 30% of all papers, and tests on 3,000 others. Each case has six seeds.
 
 Lasso and ridge are cross-validated, once on the raw features and once on standardised ones. `lead`
