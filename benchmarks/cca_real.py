@@ -1,7 +1,8 @@
 """Permutation tests of SparseCCA on real data, as the tutorial on brain and behaviour shows them.
 
 - aomic_piop2: Raven's score and five NEO totals against the thickness and area of 68 cortical
-  regions, with and without age, sex and head size as confounds. The model is the default.
+  regions, with and without age, sex and head size as confounds. The factor model is fitted,
+  and the evidence picks its budgets.
 - sro: 593 survey items against 138 task measures, with age and sex as confounds, and budgets of 20
   items and 10 measures.
 
@@ -24,8 +25,9 @@ def cases():
     names = [f"aparc_{kind}_{side}" for kind in ("thickness", "area") for side in ("lh", "rh")]
     brain = pd.concat([tables[name].filter(regex="^[lr]h_[a-z]") for name in names], axis=1)
     brain = brain.loc[confounds.index]
-    yield "aomic_piop2, confounds ignored", mm.SparseCCA(), traits, brain, None, 99
-    yield "aomic_piop2", mm.SparseCCA(), traits, brain, confounds, 99
+    factors = mm.SparseCCA(background=False)
+    yield "aomic_piop2, confounds ignored", factors, traits, brain, None, 99
+    yield "aomic_piop2", factors, traits, brain, confounds, 99
     sro = mm.datasets.load_sro()
     confounds = sro.demographics[["Age", "Sex"]]
     yield "sro", mm.SparseCCA(k=(20, 10)), sro.answers, sro.tasks, confounds, 39
