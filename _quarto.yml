@@ -36,6 +36,7 @@ website:
           - how-to/imputation.ipynb
           - how-to/short_forms.ipynb
           - how-to/networks.ipynb
+          - how-to/brain_links.ipynb
           - how-to/saving.ipynb
           - how-to/cluster.ipynb
       - section: Case studies
@@ -69,6 +70,7 @@ website:
           - {section: Storage, contents: "storage/*"}
           - {section: Studies, contents: "data/*"}
           - {section: Readers, contents: "readers/*"}
+          - {section: "Folds, shuffles and confounds", contents: "validation/*"}
           - {section: Example data, contents: "datasets/*"}
           - {section: Plots, contents: "viz/*"}
           - {section: The report, contents: "report/*"}

@@ -8,6 +8,7 @@ from .multilabel import best_threshold as best_threshold
 from . import data as data
 from .data._study import Study as Study
 from . import projection as projection
+from .projection._classifier import ProjectionClassifier as ProjectionClassifier
 from .projection._regressor import ProjectionRegressor as ProjectionRegressor
 from . import datasets as datasets
 from . import joint as joint

@@ -27,6 +27,7 @@ ESTIMATORS = [
     mm.FocusedTopicModel,
     mm.MultilabelClassifier,
     mm.ProjectionRegressor,
+    mm.ProjectionClassifier,
     mm.SparseCCA,
 ]
 

@@ -41,9 +41,9 @@ from ..data._described import described
 from ..data._guards import PitfallWarning, warn_of_pitfalls
 from ..data._sampling import UNGROUPED, Sampling, sampled
 from ..data._study import Study
-from ..ftm._summary import check_count
 from ..joint._convergence import ConvergenceWarning
 from ..joint._model import JointModel
+from ..validation._inputs import check_count
 
 # %% ../../nbs/analysis/04_compare.ipynb #4ce4f417
 def _rivals(models: Any, study: Study, options: dict[str, Any]) -> dict[str, Any]:

@@ -10,8 +10,10 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Any
 
+from ._link_options import LINK_COMMANDS
 from ._options import in_options, make_parser
 
 # %% ../../nbs/cli/03_main.ipynb #ecc283e6
@@ -52,15 +54,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"mindmodels {version('mindmodels')}")
         return 0
     if arguments.command is None:
-        parser.error("choose a command: demo, read, fit or predict")
+        parser.error("choose a command: demo, read, fit, predict, regress, classify or cca")
     if hasattr(sys.stdout, "reconfigure"):  # a name that the terminal lacks must not end a fit
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *where, **more: _tell("warning", message)
-            from mindmodels.cli import _commands
-
-            getattr(_commands, arguments.command)(arguments)
+            module = "_links" if arguments.command in LINK_COMMANDS else "_commands"
+            getattr(import_module(f"mindmodels.cli.{module}"), arguments.command)(arguments)
     except KeyboardInterrupt:
         advice = ". To go on, repeat the command with --resume." * ("resume" in arguments)
         _tell("stopped", f"interrupted{advice}")

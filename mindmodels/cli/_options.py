@@ -13,6 +13,8 @@ from ast import literal_eval
 from pathlib import Path
 from typing import Any, NoReturn
 
+from ._link_options import add_link_commands
+
 # %% ../../nbs/cli/00_options.ipynb #aa46325c
 def _pair(text: str) -> tuple[str, str]:
     column, sign, value = text.rpartition("=")
@@ -176,6 +178,7 @@ def make_parser() -> ArgumentParser:
     predict.add_argument("model", type=Path, metavar="MODEL", help="a model.mm, or its folder")
     _add_files(predict, READING)
     _add_scoring(predict)
+    add_link_commands(command, lambda parser: _add_files(parser, DESCRIBING | READING))
     return parser
 
 # %% ../../nbs/cli/00_options.ipynb #42871f08

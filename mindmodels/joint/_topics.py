@@ -16,7 +16,6 @@ from ..fitted._from_study import latent_items
 from ..ftm._model import topic_names
 from mindmodels.ftm._summary import (
     TopicSummary,
-    check_count,
     summarize_topics,
     top_texts,
     top_words,
@@ -24,6 +23,7 @@ from mindmodels.ftm._summary import (
 from ..ftm._text import Documents
 from ._base import Model, fit_of
 from ..posterior._new_items import topic_draws
+from ..validation._inputs import check_count
 
 # %% ../../nbs/joint/16_topics.ipynb #dedff85e
 def _aligned(fit: Fit) -> tuple[TopicSummary, Documents, pd.Index]:

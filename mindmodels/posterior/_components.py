@@ -12,6 +12,7 @@ import numpy as np
 from scipy.stats import wishart
 
 from ..core._normal import Floats
+from ..core._rotation import ROTATIONS
 from mindmodels.posterior._axes import (
     Axes,
     adjustment,
@@ -23,7 +24,6 @@ from mindmodels.posterior._axes import (
 )
 from ._population import group_luck, variation
 from ._posterior import Posterior
-from ._rotation import ROTATIONS
 from ..sampler._draws import Draw
 
 # %% ../../nbs/posterior/07_components.ipynb #4d764b85

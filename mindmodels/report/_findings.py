@@ -15,6 +15,7 @@ import pandas as pd
 from ..analysis._information import information
 from ..analysis._networks import centrality
 from ..analysis._short_forms import short_form
+from ..core._rotation import ROTATIONS
 from ..data._columns import DOUBTS
 from ..data._described import described
 from ..data._guards import ADVICE, pitfalls
@@ -24,7 +25,6 @@ from ..joint._base import fit_of
 from ..joint._model import JointModel
 from ..joint._network import MAX_COLUMNS
 from ..posterior._components import n_leading
-from ..posterior._rotation import ROTATIONS
 from ._drawings import draw
 from ._scale_findings import unsettled
 
