@@ -12,7 +12,9 @@ format:
 website:
   title: mindmodels
   page-navigation: true
+  # A page shows the first menu that lists it.
   sidebar:
+  - id: manual
     style: floating
     search: true
     collapse-level: 1
@@ -48,32 +50,50 @@ website:
           - tutorials/sparse_regression.ipynb
           - tutorials/brain_behaviour.ipynb
           - tutorials/one_study.ipynb
-      - {section: "1. Probit factorization", contents: "bmf/*"}
-      - {section: "2. Sparse precision prior", contents: "precision/*"}
-      - {section: "3. Focused topic model", contents: "ftm/*"}
-      - section: "1 to 3 as one model"
+      - section: The course
         contents:
-          - {section: The sampler, contents: "sampler/*"}
-          - {section: "Groups", contents: "sampler/groups/*"}
-          - {section: What the draws imply, contents: "posterior/*"}
-          - {section: A finished fit, contents: "fitted/*"}
-          - {section: Named scales, contents: "scales/*"}
-          - {section: JointModel, contents: "joint/*"}
-      - {section: "4. Multilabel decisions", contents: "multilabel/*"}
-      - {section: "5. Information projection", contents: "projection/*"}
-      - {section: "6. Sparse CCA", contents: "cca/*"}
+          - course.md
+          - bmf/00_lesson.ipynb
+          - scales/00_lesson.ipynb
+          - sampler/groups/00_lesson.ipynb
+          - precision/00_lesson.ipynb
+          - ftm/00_lesson.ipynb
+          - model.ipynb
+          - multilabel/00_lesson.ipynb
+          - projection/00_lesson.ipynb
+          - cca/00_lesson.ipynb
+          - glossary.md
+      - {section: Reference, contents: "reference/*"}
+      - benchmarks.ipynb
+      - departures.md
+      - limits.md
+  - id: source
+    style: floating
+    search: true
+    collapse-level: 1
+    contents:
+      - {text: Home, href: index.ipynb}
+      - {text: The course, href: course.md}
+      - {section: Probit factorization, contents: "bmf/*"}
+      - {section: Named scales, contents: "scales/*"}
+      - {section: Groups, contents: "sampler/groups/*"}
+      - {section: Sparse precision, contents: "precision/*"}
+      - {section: Focused topic model, contents: "ftm/*"}
+      - {section: The sampler, contents: "sampler/*"}
+      - {section: What the draws imply, contents: "posterior/*"}
+      - {section: Multilabel decisions, contents: "multilabel/*"}
+      - {section: Information projection, contents: "projection/*"}
+      - {section: Sparse CCA, contents: "cca/*"}
       - {section: Analyses of a fit, contents: "analysis/*"}
-      - section: Inside
+      - section: Plumbing
         contents:
           - {section: Numerics, contents: "core/*"}
           - {section: Storage, contents: "storage/*"}
           - {section: Studies, contents: "data/*"}
           - {section: Readers, contents: "readers/*"}
+          - {section: A finished fit, contents: "fitted/*"}
+          - {section: JointModel, contents: "joint/*"}
           - {section: Example data, contents: "datasets/*"}
           - {section: Plots, contents: "viz/*"}
           - {section: The report, contents: "report/*"}
           - {section: Command line, contents: "cli/*"}
-      - {section: Reference, contents: "reference/*"}
-      - benchmarks.ipynb
-      - departures.md
-      - limits.md

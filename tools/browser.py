@@ -3,6 +3,7 @@
 import shutil
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import urlsplit
 
 WIDTHS = (390, 1280)
 CHROMIUM = next(
@@ -33,10 +34,17 @@ def faults(page, path):
 
 
 def search(page, site, words):
-    """The pages that the site's search box finds, when the site is opened as a file."""
+    """What the search box finds when the site is opened as a file, as `folder/page.html#part`."""
+    from playwright.sync_api import TimeoutError
+
     page.set_viewport_size({"width": max(WIDTHS), "height": 800})
     page.goto((site / "index.html").resolve().as_uri())
     page.fill(".aa-Input", words)
     # The box can say "no results" while the index loads, so only a timeout means there are none.
-    page.wait_for_selector(".search-result-link", state="attached")
-    return page.eval_on_selector_all(".search-result-link", "links => links.map(a => a.href)")
+    try:
+        page.wait_for_selector(".search-result-link", state="attached")
+    except TimeoutError:
+        return []
+    found = page.eval_on_selector_all(".search-result-link", "links => links.map(a => a.href)")
+    root = f"{site.resolve().as_uri()}/"
+    return [urlsplit(link)._replace(query="").geturl().removeprefix(root) for link in found]

@@ -26,11 +26,36 @@ def with_outputs(name):
     return notebooks.from_last_run(name) or notebooks.run(name)
 
 
+def is_for_users(name):
+    """Whether readers will paste its code. On the other pages, the checks are part of the text."""
+    return "/" not in name or name.startswith(("how-to/", "tutorials/")) or "00_lesson" in name
+
+
+def lost_outputs(name, notebook):
+    """A line if the committed outputs are missing, or if the text promises an absent figure."""
+    cells = notebooks.code_cells(notebook)
+    if notebooks.needs_data(notebook):
+        # Checked with or without the data, so that whoever has them hears of it first.
+        committed = notebooks.code_cells(notebooks.read(name))
+        has_run = all(cell.execution_count for cell in committed)
+        if not has_run or not any(cell.outputs for cell in committed):
+            yield f"it has lost its outputs; with the data, run `python -m tools.save {name}`"
+            return
+    for cell in cells:
+        told, code = _directives(cell.source)
+        kinds = {kind for output in cell.outputs for kind in output.get("data", ())}
+        if "fig-alt" in told and not kinds - {"text/plain"}:
+            yield f"a cell has lost the figure of its `fig-alt`: {code.splitlines()[-1]}"
+
+
 def _directives(source):
     """The cell's directives with their texts, and its code."""
     told = {}
-    while found := _DIRECTIVE.match(source):
-        told[found[1]], source = " ".join(found[2].replace("#|", "").split()), source[found.end() :]
+    found = _DIRECTIVE.match(source)
+    while found:
+        told[found[1]] = " ".join(found[2].replace("#|", "").split())
+        source = source[found.end() :]
+        found = _DIRECTIVE.match(source)
     return told, source
 
 
@@ -48,6 +73,37 @@ def _imports_for(source, shown):
     )
 
 
+def _is_check(node):
+    """Whether a statement is an assertion, or a loop or branch that holds nothing else."""
+    if isinstance(node, ast.For | ast.If):
+        return all(map(_is_check, node.body + node.orelse))
+    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+        return ".testing.assert_" in ast.unparse(node.value.func)
+    return isinstance(node, ast.Assert)
+
+
+def without_checks(code):
+    """The code less its assertions, which are for us and not for the reader."""
+    if "assert" not in code or code.startswith("%%"):
+        return code
+    python = re.sub(r"(?m)^( *)[!%]\w(?:.*\\\n)*.*", _as_pass, code)
+    dropped = set()
+    for parent in ast.walk(ast.parse(python)):
+        for field in ("body", "orelse", "finalbody"):
+            block = getattr(parent, field, None)
+            checks = list(filter(_is_check, block)) if isinstance(block, list) else []
+            # A function or a `with` cannot do without its whole body.
+            if checks and (isinstance(parent, ast.Module) or len(checks) < len(block)):
+                dropped.update(*(range(node.lineno, node.end_lineno + 1) for node in checks))
+    kept = (line for number, line in enumerate(code.split("\n"), 1) if number not in dropped)
+    return re.sub(r"\n{4,}", "\n\n\n", "\n".join(kept)).strip("\n")
+
+
+def _as_pass(command):
+    """A shell command or a magic, as a Python statement with as many lines."""
+    return f"{command[1]}pass" + "\n" * command[0].count("\n")
+
+
 def _alt_texts(cell, written):
     """For each image, what the author wrote or, failing that, the figure's own words."""
     images = [out.data for out in cell.outputs if "image/png" in out.get("data", ())]
@@ -61,7 +117,8 @@ def _shown(cell, shown):
     if cell.cell_type != "code":
         cell.source = re.sub(r"\$\$(.+?)\$\$", _wrapping, cell.source, flags=re.DOTALL)
         return cell
-    (told, code), options = _directives(cell.source), {}
+    told, code = _directives(cell.source)
+    options = {}
     if told.keys() & {"hide", "default_exp"}:
         code, cell.outputs = _imports_for(code, shown), []
     names = re.findall(r"^(?:def|class) (\w+)", code, re.MULTILINE)
@@ -86,15 +143,20 @@ def _wrapping(equation):
     return "[" + " ".join(f"$${part.strip()}$$" for part in parts if part.strip()) + "]{.equations}"
 
 
-def page(notebook, order):
+def page(notebook, order, for_users=False):
     """Every notebook opens with `# Title` and `> One line`, which become the page's header."""
+    for cell in notebooks.code_cells(notebook) if for_users else ():
+        cell.source = without_checks(cell.source)
     heading, *cells = notebook.cells
     title, subtitle, rest = re.fullmatch(r"# (.+)\n\n> (.+)\n*((?s:.*))", heading.source).groups()
-    cells, shown = [nbformat.v4.new_markdown_cell(rest), *cells], visible_code(notebook)
+    cells = [nbformat.v4.new_markdown_cell(rest), *cells]
+    shown = visible_code(notebook)
     notebook.cells = [
         nbformat.v4.new_raw_cell(front_matter(title, subtitle, order)),
         *filter(None, (_shown(cell, shown) for cell in cells)),
     ]
+    for number, cell in enumerate(notebook.cells):  # new cells have random ids, and so would differ
+        cell.id = f"cell-{number}"
     return without_passing_output(notebook)
 
 
@@ -107,7 +169,8 @@ def faults(page):
     """A line for each image without alt text, and for each table that pandas has cut."""
     for cell in notebooks.code_cells(page):
         told, code = _directives(cell.source)
-        where, shown = code.splitlines()[-1], [out.get("data", {}) for out in cell.outputs]
+        where = code.splitlines()[-1]
+        shown = [out.get("data", {}) for out in cell.outputs]
         if "fig-alt" not in told and any("image/png" in data for data in shown):
             yield f"a figure has no words; start its cell with `#| fig-alt: ...`: {where}"
         tables = (data.get("text/html") or data.get("text/plain", "") for data in shown)

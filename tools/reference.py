@@ -81,6 +81,17 @@ def _listed(heading, entries):
     return [f"**{heading}**", "\n".join(lines)] if lines else []
 
 
+def _examples(thing):
+    """The docstring's examples as written. The parser would part the code from its output."""
+    section = r"^Examples\n-+\n(.*?)(?=^[\w ]+\n-{3,}$|\Z)"
+    found = re.search(section, inspect.getdoc(thing) or "", re.DOTALL | re.MULTILINE)
+    if not found:
+        return []
+    session = r"^>>> .*(?:\n.+)*"
+    text = re.sub(session, "\n```python\n\\g<0>\n```", found[1].strip(), flags=re.MULTILINE)
+    return ["**Examples**", text.strip()]
+
+
 def _entry(name, thing, level):
     doc = parsed(thing)
     anchor = re.sub(r"^mm\.", "", name)
@@ -92,9 +103,9 @@ def _entry(name, thing, level):
     for returned in doc.many_returns:
         parts.append(f"**Returns** `{returned.type_name}`. {returned.description or ''}")
     for note in doc.meta:
-        if note.args[0] not in ("param", "attribute", "returns") and note.description:
+        if note.args[0] not in ("param", "attribute", "returns", "examples") and note.description:
             parts.append(f"**{note.args[0].capitalize()}.** {note.description}")
-    return parts
+    return parts + _examples(thing)
 
 
 def pages():

@@ -12,6 +12,15 @@ async function readSearchData() {
   return window.searchIndex;
 }
 
+// The very name that was asked for comes first, then the manual, the lessons, and last the source.
+function searchTier({ href }, query) {
+  const [page, part = ""] = href.toLowerCase().split("#");
+  const name = query.trim().toLowerCase().replace(/^(mm|mindmodels)\.|\(\)$/g, "");
+  if (page.startsWith("reference/") && part === name) return 0;
+  if (/^(how-to|tutorials|reference)\/|^[^/]*$/.test(page)) return 1;
+  return page.endsWith("00_lesson.html") ? 2 : 3;
+}
+
 // The sections that hold every word, with a word in a heading worth more than many in the text.
 async function fuseSearch(query, sections, { limit }) {
   const words = searchWords(query);
@@ -20,8 +29,8 @@ async function fuseSearch(query, sections, { limit }) {
   return sections
     .map((item) => ({ item, weights: words.map((word) => weight(item, word)) }))
     .filter(({ weights }) => weights.length && weights.every(Boolean))
-    .map(({ item, weights }) => ({ item, total: weights.reduce((a, b) => a + b) }))
-    .sort((a, b) => b.total - a.total)
+    .map(({ item, weights }) => ({ item, tier: searchTier(item, query), total: weights.reduce((a, b) => a + b) }))
+    .sort((a, b) => a.tier - b.tier || b.total - a.total)
     .slice(0, limit)
     .map(({ item }) => {
       const word = words.findLast((word) => item.text.toLowerCase().includes(word));
