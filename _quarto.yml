@@ -38,6 +38,7 @@ website:
           - how-to/imputation.ipynb
           - how-to/short_forms.ipynb
           - how-to/networks.ipynb
+          - how-to/brain_links.ipynb
           - how-to/saving.ipynb
           - how-to/cluster.ipynb
       - section: Case studies
@@ -93,6 +94,7 @@ website:
           - {section: Readers, contents: "readers/*"}
           - {section: A finished fit, contents: "fitted/*"}
           - {section: JointModel, contents: "joint/*"}
+          - {section: "Folds, shuffles and confounds", contents: "validation/*"}
           - {section: Example data, contents: "datasets/*"}
           - {section: Plots, contents: "viz/*"}
           - {section: The report, contents: "report/*"}

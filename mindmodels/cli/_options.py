@@ -13,6 +13,8 @@ from ast import literal_eval
 from pathlib import Path
 from typing import Any, NoReturn
 
+from ._link_options import add_link_commands
+
 # %% ../../nbs/cli/00_options.ipynb #aa46325c
 def _pair(text: str) -> tuple[str, str]:
     column, sign, value = text.rpartition("=")
@@ -76,7 +78,9 @@ _COUNT = {"type": int, "metavar": "N"}
 MODEL: dict[str, dict[str, Any]] = {
     "n_features": _COUNT | {"help": "the number of features, and the largest rank"},
     "features": {"choices": ["soft", "binary", "real"]},
-    "prior": {"choices": ["communities", "orthogonal", "low_rank", "ibp"]},
+    "prior": {
+        "choices": ["independent", "communities", "ibp", "spike_and_slab", "orthogonal", "low_rank"]
+    },
     "cut_points": {"choices": ["item", "questionnaire"]},
     "n_warmup": _COUNT | {"help": "sweeps before the first draw (default: until it converges)"},
     "n_draws": _COUNT | {"help": "draws that each chain keeps"},
@@ -181,6 +185,7 @@ def make_parser() -> ArgumentParser:
     predict.add_argument("model", type=Path, metavar="MODEL", help="a model.mm, or its folder")
     _add_files(predict, READING)
     _add_scoring(predict)
+    add_link_commands(command, lambda parser: _add_files(parser, DESCRIBING | READING))
     return parser
 
 # %% ../../nbs/cli/00_options.ipynb #42871f08
