@@ -50,8 +50,9 @@ def needs_data(notebook):
 
 
 def keeps_outputs(name):
-    """Whether the notebook is committed with its outputs, so that it reads well in any viewer."""
-    return name in ("index", "tour", "benchmarks") or name.startswith("tutorials/")
+    """Whether it is committed with its outputs: to read well anywhere, or for want of its data."""
+    is_shown_off = name in ("index", "tour", "benchmarks") or name.startswith("tutorials/")
+    return is_shown_off or needs_data(read(name))
 
 
 def data_folder():
