@@ -9,13 +9,30 @@ __all__ = ['covariate_effects']
 import numpy as np
 import pandas as pd
 
-from ..fitted._fit import effect_units, interval_table
+from ..core._normal import Floats
+from ..fitted._design import check_effects, effect_units, known_effects
+from ..fitted._fit import Fit, interval_table
 from ..fitted._from_study import latent_names
 from ._base import Model, fit_of
 from ..posterior._axes import leading, loading_draws, projections
-from ..posterior._effects import beyond, stands_out, whole_effects
+from ..posterior._effects import beyond, stands_out, weight_slopes, whole_effects
+from ..posterior._population import multipliers, sampled_units
 
 # %% ../../nbs/joint/13_effects.ipynb #f81a1846
+def _effect_draws(fit: Fit) -> Floats:
+    """Draws x latent columns x covariates."""
+    posterior = fit.posterior
+    rng = np.random.default_rng(posterior.seed)
+    by_weight: list[Floats | None] = [None] * len(posterior.draws)
+    if fit.ends and fit.sampling.levels and fit.sampling.weights is not None:
+        table = fit.table()[0]
+        units = sampled_units(table)
+        by_weight = [weight_slopes(table, multipliers(*units, rng)) for _ in by_weight]
+    pairs = zip(posterior.draws, by_weight, strict=True)
+    given = posterior.layout, posterior.n_people, rng
+    return np.array([whole_effects(draw, *given, own) for draw, own in pairs])
+
+
 def covariate_effects(self: Model, n_components: int = 0, *, level: float = 0.95) -> pd.DataFrame:
     """The effect of each covariate on each column, holding the other covariates fixed.
 
@@ -36,25 +53,28 @@ def covariate_effects(self: Model, n_components: int = 0, *, level: float = 0.95
     DataFrame
         Indexed by covariate (such as ``"site=B"``) and column: ``effect``, ``sd``, ``lower``,
         ``upper`` and ``rhat``. ``differs`` is true where even a band that holds for all
-        columns at once leaves out zero.
+        columns at once leaves out zero. An effect that the design cannot tell, such as a site's
+        on an item that it was never asked, is NaN.
     """
     fit = fit_of(self)
     posterior = fit.posterior
     units = effect_units(fit)
-    rng = np.random.default_rng(fit.posterior.seed)
-    draws = [
-        whole_effects(draw, posterior.layout, posterior.n_people, rng) for draw in posterior.draws
-    ]
-    effects = list(np.transpose(np.multiply(draws, units), (2, 0, 1)))
+    known = known_effects(fit)
+    check_effects(fit, known)
+    loadings = None
     if n_components != 0:
-        loadings = loading_draws(
-            posterior, projections(posterior, leading(fit.axes, n_components))
-        )[0]
-        effects = [beyond(own, loadings) for own in effects]
-    tables = [
-        interval_table(own, "effect", level, len(posterior.chains))
-        .assign(differs=stands_out(own, level))
-        .set_axis(latent_names(fit.study))
-        for own in effects
-    ]
+        maps = projections(posterior, leading(fit.axes, n_components))
+        loadings = loading_draws(posterior, maps)[0]
+    tables = []
+    for draws, is_known in zip(
+        (_effect_draws(fit) * units).transpose(2, 0, 1), known.T, strict=True
+    ):
+        differs = np.zeros(len(is_known), bool)
+        if is_known.any():
+            if loadings is not None:
+                draws[:, is_known] = beyond(draws[:, is_known], loadings[:, is_known])
+            differs[is_known] = stands_out(draws[:, is_known], level)
+        table = interval_table(draws, "effect", level, len(posterior.chains))
+        table.loc[~is_known] = np.nan
+        tables.append(table.assign(differs=differs).set_axis(latent_names(fit.study)))
     return pd.concat(tables, keys=fit.standards.index.tolist(), names=["covariate"])

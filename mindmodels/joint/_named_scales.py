@@ -6,18 +6,23 @@
 __all__ = ['scales']
 
 # %% ../../nbs/joint/40_named_scales.ipynb #e22650d1
+import warnings
 from typing import Any
 
 from ._base import Model, fit_of
-from ..scales._keyed_fit import keyed_fit, warn_of_doubts
+from ..scales._keyed_fit import keyed_fit
+from ..scales._keys import KeyWarning
 from ..scales._scales import Scales
 
 # %% ../../nbs/joint/40_named_scales.ipynb #dcce5de4
-def scales(self: Model, key: Any = None) -> Scales:
-    """Loadings, reliability, fit, item bias and scores for the scales of a scoring key.
+def scales(
+    self: Model, key: Any = None, *, std_lv: bool = False, orthogonal: bool = False
+) -> Scales:
+    """Loadings, paths, reliability, fit and scores for a scoring key or a structural model.
 
-    Each draw is projected onto the confirmatory factor model that the key describes. Nothing is
-    refitted, so many keys can be tried on one fit. Columns outside the key are left out.
+    Each draw is projected onto the model that the key describes. Nothing is refitted, so many
+    models can be tried on one fit. Columns outside the model are left out, and covariates that it
+    does not name are held fixed.
 
     A model that was saved with ``people=False`` gives new people the same scores. It cannot test
     the fit, and its loadings keep the shrinkage that the answers would have corrected.
@@ -25,7 +30,9 @@ def scales(self: Model, key: Any = None) -> Scales:
 
     Parameters
     ----------
-    key : dict, DataFrame, Series, path or list, optional
+    key : str, dict, DataFrame, Series, path or list, optional
+        A model in lavaan's syntax, or a text file that holds one: ``=~``, ``~``, ``~~``, labels,
+        fixed values, equal parameters and ``:=``, with the defaults of lavaan's ``sem``. Or a key:
         ``{"A": ["-A1", "A2", "A3"]}``, where "-" marks a reversed item, or
         ``{"A": {"A1": -1, "A2": 1, "A3": 1}}``. Or a table, CSV file or workbook with the columns
         item, scale and perhaps sign or reversed; or with a column for each scale, which lists
@@ -34,11 +41,21 @@ def scales(self: Model, key: Any = None) -> Scales:
         with no item reversed; by default, all of them. Or the `Scales` of another fit.
         An item may be on two scales, and a real column may be an item or a scale by itself.
         Up to 1,000 columns.
+    std_lv : bool
+        As lavaan's ``std.lv``: fix each latent variance at 1, and not each first loading.
+    orthogonal : bool
+        As in lavaan: latent variables do not covary unless the text says so.
 
     Returns
     -------
     Scales
     """
-    keyed = keyed_fit(fit_of(self), key.key if isinstance(key, Scales) else key)
-    warn_of_doubts(keyed)
-    return Scales(keyed)
+    options = {"std_lv": std_lv, "orthogonal": orthogonal}
+    if isinstance(key, Scales):
+        model = key._keyed.model
+        key = model.text or key.key
+        options |= model.options
+    found = Scales(keyed_fit(fit_of(self), key, **options))
+    for doubt in found.doubts:
+        warnings.warn(doubt, KeyWarning, stacklevel=2)
+    return found

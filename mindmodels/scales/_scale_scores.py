@@ -20,6 +20,12 @@ from ._keyed_fit import KeyedFit, Named
 from ._traits import Scorer
 
 # %% ../../nbs/scales/25_scale_scores.ipynb #ff1b5e16
+def _scorer(keyed: KeyedFit, adjusted: bool) -> Scorer:
+    if keyed.scales.empty:
+        raise ValueError("This model has no latent variable, so there is nothing to score.")
+    return Scorer.of(keyed.fit.posterior, keyed.for_scoring, keyed.known_effects, adjusted)
+
+
 def _summaries(people: People, scorer: Scorer, level: float) -> Floats:
     means, drawn = scorer(people, np.arange(len(people.scores)))
     return np.array([means.mean(axis=0), drawn.std(axis=0), *central(drawn, level)])
@@ -48,9 +54,9 @@ def scores(
     DataFrame
         Indexed by scale and person: ``score``, ``sd``, ``lower`` and ``upper``.
     """
-    keyed: KeyedFit = self._keyed
+    keyed = self._keyed
     tails(level)
-    scorer = Scorer.of(keyed.fit.posterior, keyed.for_scoring, adjusted)
+    scorer = _scorer(keyed, adjusted)
     chunks, index = keyed.fit.map(partial(_summaries, scorer=scorer, level=level), new)
     tables = [
         pd.DataFrame(own, index, ["score", "sd", "lower", "upper"])
@@ -78,11 +84,11 @@ def score_draws(
     new, adjusted
         As for `scores`.
     """
-    keyed: KeyedFit = self._keyed
+    keyed = self._keyed
     if not isinstance(m, Integral) or m < 1:
         raise ValueError(f"m must be a whole number of at least 1; got {m!r}.")
     n_draws = len(keyed.fit.posterior.draws)
-    scorer = Scorer.of(keyed.fit.posterior, keyed.for_scoring, adjusted)
+    scorer = _scorer(keyed, adjusted)
     drawn = partial(_drawn, scorer=scorer, numbers=(np.arange(m) * n_draws + n_draws // 2) // m)
     chunks, index = keyed.fit.map(drawn, new, own_luck=True)
     return [pd.DataFrame(own.T, index, keyed.scales) for own in np.concatenate(chunks, axis=2)]

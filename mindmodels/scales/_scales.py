@@ -6,14 +6,28 @@
 __all__ = ['Scales']
 
 # %% ../../nbs/scales/30_scales.ipynb #c74f3731
+from functools import cached_property
+
 import pandas as pd
 
-from . import _differences, _items, _measurement, _populations, _scale_scores
-from ._keyed_fit import KeyedFit, doubts
+from mindmodels.scales import (
+    _differences,
+    _exploring,
+    _groups,
+    _items,
+    _measurement,
+    _populations,
+    _scale_scores,
+    _sums,
+    _testing,
+)
+from ._confirmatory import PATH
+from ._doubts import doubts
+from ._keyed_fit import Named
 
 # %% ../../nbs/scales/30_scales.ipynb #9889522c
-class Scales:
-    """A confirmatory factor analysis of named scales, as `JointModel.scales` returns it.
+class Scales(Named):
+    """A confirmatory factor analysis or a structural model, as `JointModel.scales` returns it.
 
     Parameters
     ----------
@@ -21,20 +35,28 @@ class Scales:
         The projected draws, which `JointModel.scales` supplies.
     """
 
-    def __init__(self, keyed: KeyedFit) -> None:
-        self._keyed = keyed
-
+    describe = _sums.describe
     loadings = _measurement.loadings
     correlations = _measurement.correlations
+    paths = _measurement.paths
+    defined = _measurement.defined
+    parameters = _measurement.parameters
     reliability = _measurement.reliability
-    fit_indices = _measurement.fit_indices
-    residuals = _measurement.residuals
+
+    test = _testing.test
+    fit_indices = _testing.fit_indices
+    residuals = _testing.residuals
+    suggestions = _testing.suggestions
+    exploratory = _exploring.exploratory
 
     items = _items.items
     item_curves = _items.item_curves
     information = _items.information
-    sum_scores = _items.sum_scores
+    item_fit = _sums.item_fit
+    sum_scores = _sums.sum_scores
+    t_scores = _sums.t_scores
 
+    invariance = _groups.invariance
     effects = _differences.effects
     item_bias = _differences.item_bias
     compare = _differences.compare
@@ -46,16 +68,32 @@ class Scales:
 
     @property
     def key(self) -> pd.DataFrame:
-        """The key as it was understood, by scale and item: ``sign`` and ``wording``."""
+        """The key as it was understood, by scale and item: ``sign`` and ``wording``.
+
+        For a model in lavaan's syntax, the signs are those of the loadings.
+        """
         key = self._keyed.key
         wording = self._keyed.fit.study.columns["wording"]
         return key.to_frame().assign(wording=[wording.at[item] for _, item in key.index])
 
     @property
-    def doubts(self) -> list[str]:
-        """What the answers say against the key, as each `KeyWarning` put it."""
+    def syntax(self) -> str | None:
+        """The model's text, if it was given in lavaan's syntax."""
+        return self._keyed.model.text
+
+    @cached_property
+    def _doubts(self) -> list[str]:
         return doubts(self._keyed)
 
+    @property
+    def doubts(self) -> list[str]:
+        """What the answers say against the key, as each `KeyWarning` put it."""
+        return list(self._doubts)
+
     def __repr__(self) -> str:
-        sizes = self._keyed.key.groupby("scale", sort=False).size()
-        return f"Scales({', '.join(f'{name}: {size}' for name, size in sizes.items())})"
+        keyed = self._keyed
+        sizes = zip(keyed.scales, (keyed.draws.members != 0).sum(axis=0), strict=True)
+        parts = [f"{name}: {size}" for name, size in sizes]
+        n_paths = (keyed.model.structure.kinds == PATH).sum()
+        parts += [f"{n_paths} path{'s' * int(n_paths > 1)}"] if n_paths else []
+        return f"Scales({', '.join(parts)})"

@@ -14,18 +14,23 @@ from ..core._normal import Floats
 from ..core._row_streams import RowStreams
 from ..core._single import Single, Singles, truncated_singles
 from ..posterior._posterior import People, Posterior
-from ._anchoring import anchored
-from ._moments import hidden_bounds, whitening
+from ._anchoring import fair_items, split_effects
+from ._moments import design_whitening, hidden_bounds
 from ._scale_draws import ScaleDraws
 
 # %% ../../nbs/scales/07_traits.ipynb #5f43c827
-def trait_shifts(draws: ScaleDraws, white: Floats) -> Floats:
-    """Gamma: draws x scales x whitened covariates. Anchors are chosen for each real covariate."""
+def trait_shifts(draws: ScaleDraws, white: Floats, known: np.ndarray) -> Floats:
+    """Gamma: draws x scales x whitened covariates, from each real covariate's fair items.
+
+    `known` is columns x covariates. A covariate that is known for no column is tied to others, and
+    keeps its share of their joint effect.
+    """
     effects = draws.shifts @ white.T
-    shifts = np.zeros((len(effects), draws.signs.shape[1], len(white)))
-    for k in range(len(white)):
-        shifts[..., k] = anchored(effects[..., k], draws.models, draws.signs != 0)[0]
-    return shifts @ np.linalg.pinv(white.T)
+    shifts = np.zeros((len(effects), draws.pattern.shape[1], len(white)))
+    for k, own in enumerate((known | ~known.any(axis=0)).T):
+        anchors = fair_items(effects[..., k], draws.models, draws.pattern, own)
+        shifts[..., k] = split_effects(effects[..., k], draws.models, anchors)[0]
+    return draws.raised(shifts) @ np.linalg.pinv(white.T)
 
 
 def _hidden(people: People, number: int, chosen: np.ndarray, streams: RowStreams) -> Singles:
@@ -53,10 +58,15 @@ class Scorer:
     roots: Floats  # of V
 
     @classmethod
-    def of(cls, posterior: Posterior, draws: ScaleDraws, adjusted: bool) -> "Scorer":
-        B, V = draws.models.regression()
-        white = whitening(posterior.draws[0])
-        slopes = (0 if adjusted else trait_shifts(draws, white)) - B @ draws.shifts
+    def of(
+        cls, posterior: Posterior, draws: ScaleDraws, known: np.ndarray, adjusted: bool
+    ) -> "Scorer":
+        count = draws.pattern.shape[1]
+        B, V = draws.whole.regression()
+        B = B[:, :count]
+        V = V[:, :count, :count]
+        white = design_whitening(posterior)
+        slopes = (0 if adjusted else trait_shifts(draws, white, known)) - B @ draws.shifts
         intercepts = -(B @ draws.means[..., None])[..., 0]
         values, vectors = np.linalg.eigh(V)
         roots = (vectors * np.sqrt(values.clip(0))[:, None]) @ vectors.mT
