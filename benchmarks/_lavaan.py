@@ -1,4 +1,4 @@
-"""Confirmatory factor analysis by lavaan, which needs Rscript on the path."""
+"""Structural models by lavaan, which needs Rscript on the path."""
 
 import subprocess
 import tempfile
@@ -39,6 +39,18 @@ write.csv(do.call(rbind, found), "found.csv", row.names = FALSE)
 """
 
 
+def run_r(program, tables, syntax, *arguments):
+    """The table that an R program writes to found.csv, given tables.csv and model.txt."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "model.txt").write_text(f"{syntax}\n")
+        (folder / "run.R").write_text(program)
+        stacked = pd.concat(dict(enumerate(tables)), names=["study"]).reset_index("study")
+        stacked.to_csv(folder / "tables.csv", index=False)
+        subprocess.run(["Rscript", "run.R", *arguments], cwd=folder, check=True)
+        return pd.read_csv(folder / "found.csv")
+
+
 def lavaan(tables, key, covariate=None, estimator="WLSMV"):
     """For each table, lavaan's estimates by (op, lhs, rhs). The items must be keyed already.
 
@@ -46,12 +58,5 @@ def lavaan(tables, key, covariate=None, estimator="WLSMV"):
     """
     lines = [f"{scale} =~ {' + '.join(items)}" for scale, items in key.items()]
     lines += [f"{scale} ~ {covariate}" for scale in key if covariate]
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "model.txt").write_text("\n".join(lines) + "\n")
-        (folder / "run.R").write_text(PROGRAM)
-        stacked = pd.concat(dict(enumerate(tables)), names=["study"]).reset_index("study")
-        stacked.to_csv(folder / "tables.csv", index=False)
-        subprocess.run(["Rscript", "run.R", estimator], cwd=folder, check=True, capture_output=True)
-        found = pd.read_csv(folder / "found.csv").fillna({"rhs": ""})
+    found = run_r(PROGRAM, tables, "\n".join(lines), estimator).fillna({"rhs": ""})
     return [own.set_index(["op", "lhs", "rhs"]).sort_index() for _, own in found.groupby("study")]

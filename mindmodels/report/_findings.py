@@ -18,6 +18,7 @@ from ..analysis._short_forms import short_form
 from ..data._columns import DOUBTS
 from ..data._described import described
 from ..data._guards import ADVICE, pitfalls
+from ..data._sampling import VISIT_LEVELS
 from ..data._study import Study
 from ..fitted._from_study import latent_items
 from ..joint._base import fit_of
@@ -42,8 +43,19 @@ def _wording(study: Study) -> dict[Any, str]:
     return {**study.columns["wording"].to_dict(), **latent_items(study)["text"].to_dict()}
 
 
-def reading(study: Study) -> Section:
-    """What was read: counts by questionnaire, the notes and pitfalls by topic, and the columns."""
+def _sample(study: Study, has_groups: bool) -> str:
+    """What the rows are, in a few words."""
+    index = study.data.index
+    if index.nlevels > 1 and index.names[-1] in VISIT_LEVELS:
+        return f"{len(index):,} visits of {index.droplevel(-1).nunique():,} people"
+    return f"{len(index):,} {'rows' if has_groups else 'people'}"
+
+
+def reading(study: Study, has_groups: bool = False, n_hidden: int = 0) -> Section:
+    """What was read: counts by questionnaire, the notes and pitfalls by topic, and the columns.
+
+    `n_hidden` of the study's gaps are answers that were hidden as a test.
+    """
     used = described(study, "ordinal", "categorical", "real")
     gaps = study.data.isna().mean()
     sets = used.assign(gaps=gaps, questionnaire=used["questionnaire"].fillna(""))
@@ -67,10 +79,11 @@ def reading(study: Study) -> Section:
         for kind, own in found.groupby("kind")
     ]
     return {
-        "n_people": len(study.data),
+        "sample": _sample(study, has_groups),
         "n_columns": len(study.columns),
         "types": study.columns["type"].value_counts().to_dict(),
-        "gaps": sets["gaps"].mean(),
+        "gaps": max(sets["gaps"].mean() - n_hidden / (len(sets) * len(study.data)), 0),
+        "has_own_gaps": not n_hidden,
         "sets": [
             {
                 "name": name,
@@ -135,7 +148,7 @@ def effects(model: JointModel) -> Section:
     for name in table.index.unique("covariate"):
         own = table.xs(name)
         clear = own[own["differs"]].sort_values("effect", key=abs, ascending=False)
-        sizes = {"n_clear": len(clear), "n_columns": len(own)}
+        sizes = {"n_clear": len(clear), "n_columns": own["effect"].count()}
         found.append({"name": name, "rows": _rows(clear[:6], wording), **sizes})
     return {"covariates": found, "unsettled": unsettled({"effects": table})}
 

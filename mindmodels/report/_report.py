@@ -31,6 +31,7 @@ from ._scale_findings import named_scales
 from ..scales._scales import Scales
 from ..storage._files import StrPath, written_whole
 from ..viz._checks import plot_calibration, plot_traces
+from ..viz._paths import plot_paths
 from ..viz._scales import plot_residuals
 
 # %% ../../nbs/report/05_report.ipynb #6db01da1
@@ -39,7 +40,7 @@ def _image(plot: Callable[..., Any], size: tuple[float, float]) -> str:
     stream = io.BytesIO()
     plot(ax=figure.subplots())
     with mpl.rc_context({"svg.hashsalt": "mindmodels"}):  # or each run would invent other ids
-        figure.savefig(stream, format="svg", metadata={"Date": None})
+        figure.savefig(stream, format="svg", metadata={"Date": None}, bbox_inches="tight")
     return "data:image/svg+xml;base64," + base64.b64encode(stream.getvalue()).decode()
 
 
@@ -58,6 +59,7 @@ def _template() -> jinja2.Template:
     )
     environment.filters |= {
         "number": _number,
+        "p": lambda p: "< 0.001" if p < 0.001 else _number(p, 3),
         "whole": "{:,}".format,
         "percent": lambda share: _number(100 * share, 1) + "%",
     }
@@ -71,6 +73,9 @@ def _version() -> str:
         return ""
 
 # %% ../../nbs/report/05_report.ipynb #2ba8d26b
+_MOST_DRAWN_ITEMS = 30
+
+
 def _held_out(model: JointModel, given: HeldOut | bool) -> HeldOut | None:
     if not isinstance(given, HeldOut | bool):
         raise TypeError(f"held_out takes True, False or hold_out_cells' result; got {given!r}.")
@@ -100,9 +105,14 @@ def _accuracy(held_out: HeldOut, model: JointModel) -> findings.Section:
 
 
 def _scales(scales: Scales, model: JointModel) -> findings.Section:
-    section = named_scales(scales, len(fit_of(model).standards) > 0, fit_of(model).sampling)
+    section = named_scales(scales, fit_of(model))
     if section["rows"]["residuals"]:
-        section["map"] = _image(partial(plot_residuals, scales), (6, 5))
+        section["map"] = _image(partial(plot_residuals, scales), (6.5, 5.5))
+    if scales.syntax:
+        count = scales.key.index.unique("item").size
+        has_items = count <= _MOST_DRAWN_ITEMS
+        size = 7, max(3, 1 + 0.34 * (count if has_items else 2 * len(section["names"])))
+        section["diagram"] = _image(partial(plot_paths, scales, items=has_items), size)
     return section
 
 
@@ -120,6 +130,7 @@ def write_report(
         has_components = scales is None or n_components is not None
         components = findings.components(model, n_components, rotation) if has_components else None
         tested = _held_out(model, held_out)
+        n_hidden = tested.n_hidden if tested and tested.model is model else 0
         graphs = findings.feature_graphs(model)
         network = findings.largest_network(model)
         groupings = [findings.grouping(model, axis, graph) for axis, graph in graphs.items()]
@@ -129,7 +140,6 @@ def write_report(
             version=_version(),
             width=WIDTH,
             model=model,
-            settings=fit_of(model).posterior.settings,
             plan=fit_of(model).plan,
             n_chains=len(fit_of(model).posterior.chains),
             has_topics=fit_of(model).posterior.documents is not None,
@@ -141,7 +151,7 @@ def write_report(
             projected=not has_own_graphs(fit_of(model).posterior),
             diagnostics=model.diagnostics_.to_dict("index"),
             traces=_image(partial(plot_traces, model), (7, 2.2)),
-            reading=findings.reading(model.study_),
+            reading=findings.reading(model.study_, bool(fit_of(model).sampling.levels), n_hidden),
             flagged_rows=flagged_rows(model),
             accuracy=tested and _accuracy(tested, model),
             sampling=fit_of(model).sampling.facts(),

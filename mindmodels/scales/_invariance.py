@@ -6,7 +6,7 @@
 __all__ = ['STEPS', 'in_groups', 'GroupDraws', 'invariance_steps']
 
 # %% ../../nbs/scales/12_invariance.ipynb #1b3c1b78
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import ndtr
@@ -172,12 +172,15 @@ def invariance_steps(
         structure = in_groups(single.structure, shares, step)
         tested = Tested.of(evidence, structure, _start(single, structure))
         if steps:
+            tested = replace(tested, like=steps[0])
             misfit, null = tested.excess(steps[-1].centre)
             df = tested.df - steps[-1].df
         else:
             misfit = tested.misfit
             null = tested.null
             df = tested.df
+        if step == "metric":
+            misfit *= tested.corrections[0] / tested.corrections[1]
         if step == "scalar":
             extra, extra_null = _threshold_misfit(groups, residuals, shares)
             misfit += extra

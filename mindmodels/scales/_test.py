@@ -15,7 +15,7 @@ from scipy import stats
 from ..core._normal import Floats
 from ._confirmatory import Structure, batches
 from ._discrepancy import degrees_of_freedom
-from ._moments import prior_worth
+from ._moments import LAST_WORTH, prior_worth
 from ._projection import Projection, nearest, project
 
 # %% ../../nbs/scales/10_test.ipynb #c3fcf52c
@@ -63,6 +63,7 @@ class Tested:
 
     evidence: Evidence
     centre: Projection  # of the mean
+    like: "Tested | None" = None  # a model of the same evidence, whose corrections serve this one
 
     @classmethod
     def of(cls, evidence: Evidence, structure: Structure, start: Floats | None = None) -> "Tested":
@@ -75,14 +76,17 @@ class Tested:
     @cached_property
     def corrections(self) -> tuple[float, float]:
         """The factors for the misfit and for the null."""
+        if self.like:
+            return self.like.corrections
         own = self.centre.structure
         samples = self.evidence.samples
         size = self.evidence.n_people
-        some = moved(samples[:: 1 + len(samples) // 150], self.centre)
+        some = moved(samples[:: 1 + len(samples) // 100], self.centre)
         v = size * project(self.centre, some).misfit.mean() / max(self.df, 1)
         rho = len(own.shares) * prior_worth(own.n_observed) / size
         u = 1 / (1 - min(v * (1 + rho) / (1 + rho + v), 0.9))
-        return ((1 + u * rho) / (1 + rho)) ** 2, max(u / (1 + v), 1)
+        w = (1 + rho) / (1 + u * rho) / (1 + len(own.shares) * LAST_WORTH / size)
+        return w**-2, max(u / (1 + v), 1)
 
     @cached_property
     def _moved(self) -> Floats:

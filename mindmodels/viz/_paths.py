@@ -14,6 +14,8 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.text import Text
+from matplotlib.transforms import Bbox
 
 from ..scales._scales import Scales
 from ._scales import checked_scales, shortened
@@ -79,33 +81,43 @@ def _places(graph: nx.DiGraph, items: list[Node]) -> Places:
     return places
 
 # %% ../../nbs/viz/11_paths.ipynb #7a0fd839
-def _line(
-    ax: Axes, boxes: dict[Node, Any], ends: tuple[Node, Node], row: Any, bend: float = 0
-) -> None:
-    tail, head = (np.array(boxes[end].get_position()) for end in ends)
-    is_clear = row["lower"] * row["upper"] > 0
-    colour = "0.45" if bend or row["is_loading"] else "C0"
+def _detour(places: Places, tail: Node, head: Node) -> float:
+    """How much an arrow must bend to miss the other variables."""
+    (x0, y0), (x1, y1) = places[tail], places[head]
+    between = [(x, y) for x, y in places.values() if x0 < x < x1]
+    return 0.35 * any(abs(y - np.interp(x, [x0, x1], [y0, y1])) < 0.7 for x, y in between)
+
+
+def _line(ax: Axes, tail: Text, head: Text, row: Any, bend: float, side: int | None = None) -> None:
+    """An arrow between two boxes or, on their left (0) or right (1) side, a covariance."""
+    is_path = side is None and not row["is_loading"]
     style = {
-        "arrowstyle": "<|-|>" if bend else "-|>",
+        "arrowstyle": "-|>" if side is None else "<|-|>",
         "connectionstyle": f"arc3,rad={bend}",
-        "color": colour,
-        "linewidth": 0.8 if colour != "C0" else 1.5,
-        "linestyle": "-" if is_clear else "--",
-        "patchA": boxes[ends[0]].get_bbox_patch(),
-        "patchB": boxes[ends[1]].get_bbox_patch(),
+        "color": "C0" if is_path else "0.45",
+        "linewidth": 1.5 if is_path else 0.8,
+        "linestyle": "-" if row["lower"] * row["upper"] > 0 else "--",
+        "patchA": tail.get_bbox_patch(),
+        "patchB": head.get_bbox_patch(),
     }
-    arrow = ax.annotate(
-        "", tuple(head), tuple(tail), arrowprops=style, zorder=4, annotation_clip=False
-    )
+    spot = (0.5 if side is None else side, 0.5)
+    ends: Any = {"xy": spot, "xycoords": head, "xytext": spot, "textcoords": tail}
+    ax.annotate("", arrowprops=style, zorder=4, annotation_clip=False, **ends)
+
+    def on_line(renderer: Any) -> Bbox:
+        """Found when it is drawn, since a bend depends on the figure's shape."""
+        start, end = (box.get_window_extent(renderer) for box in (tail, head))
+        first = start.min + spot * start.size
+        step = end.min + spot * end.size - first
+        along = 0.62 if side is None and not is_path else 0.5
+        x, y = first + along * step + 2 * along * (1 - along) * bend * np.array([step[1], -step[0]])
+        return Bbox.from_bounds(x, y, 0, 0)
+
     text = "?" if np.isnan(row["value"]) else f"{row['value']:.2f}".replace("-", "\u2212")
-    look: Any = {"size": 8, "ha": "center", "va": "center", "zorder": 5, "color": "0.15"}
+    look: Any = {"size": 8, "va": "center", "zorder": 5, "color": "0.15"}
+    look["ha"] = "left" if side else "center"
     look["bbox"] = {"facecolor": "white", "edgecolor": "none", "pad": 0.8}
-    if bend:
-        side = (head[1] > tail[1]) != (bend > 0)
-        ax.annotate(text, (float(side), 0.5), xycoords=arrow.arrow_patch, **look)
-    else:
-        x, y = tail + (0.62 if row["is_loading"] else 0.5) * (head - tail)
-        ax.text(x, y, text, **look)
+    ax.annotate(text, (0, 0), xycoords=on_line, **look)
 
 
 def plot_paths(
@@ -138,7 +150,7 @@ def plot_paths(
     xs, ys = np.transpose(list(places.values()))
     size = 2.4 + 1.7 * np.ptp(xs), 0.9 + 0.34 * np.ptp(ys)
     ax = ax or plt.subplots(figsize=size, layout="constrained")[1]
-    ax.set(xlim=(xs.min() - 0.7, xs.max() + 0.7), ylim=(ys.max() + 0.8, ys.min() - 0.8))
+    ax.set(xlim=(xs.min() - 0.7, xs.max() + 0.9), ylim=(ys.max() + 0.8, ys.min() - 0.8))
     ax.set_axis_off()
 
     boxes = {}
@@ -152,11 +164,18 @@ def plot_paths(
         look: Any = {"size": 9, "ha": "center", "va": "center", "parse_math": False, "zorder": 3}
         boxes[node] = ax.text(x, y, shortened(node[1], 20), bbox=box, **look)
     for tail, head, row in graph.edges(data=True):
-        _line(ax, boxes, (tail, head), row)
+        _line(
+            ax,
+            boxes[tail],
+            boxes[head],
+            row,
+            0 if row["is_loading"] else _detour(places, tail, head),
+        )
     by_name = {node[1]: node for node in sorted(places, key=lambda node: node[0])}
     for (left, operator, right), row in zip(table.index, table.to_dict("records"), strict=True):
         if operator == "~~" and left != right and {left, right} <= set(by_name) and row["value"]:
             top, bottom = sorted((by_name[left], by_name[right]), key=lambda node: places[node][1])
-            bend = min(1.0, 0.25 + 1 / (places[bottom][1] - places[top][1] + 0.1))
-            _line(ax, boxes, (top, bottom), row, -bend if top in column else bend)
+            bend = 0.15 + 1.2 / max(places[bottom][1] - places[top][1], 1)
+            side = int(top in column)
+            _line(ax, boxes[top], boxes[bottom], row, -bend if side else bend, side)
     return ax

@@ -26,6 +26,8 @@ FILES = {
     "spaces and capitals": PLAIN.replace(",", " , ").replace("item", "Item"),
     "a typeset minus": "item,scale,sign\n" + LONG.format("+", "\u2212"),
     "reversals": "Variable,Subscale,Reversed\n" + LONG.format("", "x"),
+    "reverse_scored": "item,scale,reverse_scored\n" + LONG.format("no", "yes"),
+    "Reverse-coded?": "item,scale,Reverse-coded?\n" + LONG.format(0, 1),
     "a filler": PLAIN + "volume,,\n",
     "signs on the names": "item,scale\n-calm,N\ntense,N\nupset,N\nchat,E\nparty,E\n-shy,E\n",
     "a matrix": '"","N","E"\ncalm,-1,0\ntense,1,0\nupset,1,0\nchat,0,1\nparty,0,1\nshy,0,-1\n',
@@ -37,6 +39,12 @@ FILES = {
 def test_files_as_people_save_them(name, tmp_path):
     (tmp_path / "key.csv").write_bytes(FILES[name].encode())
     assert signed_key(tmp_path / "key.csv", STUDY).equals(KEY)
+
+
+def test_a_column_of_yes_and_no_that_is_not_read_is_named():
+    table = pd.DataFrame({"item": ITEMS, "scale": "N", "umgepolt": ["yes", *["no"] * 5]})
+    with pytest.warns(mm.joint.KeyWarning, match="'umgepolt' is not used"):
+        signed_key(table, STUDY)
 
 
 def test_a_workbook_and_our_own_file(tmp_path):

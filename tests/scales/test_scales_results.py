@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mindmodels as mm
-from mindmodels.scales._confirmatory import project
+from mindmodels.scales._scale_draws import Target
 
 # These fits are too short to be declared converged, and are judged against the truth instead.
 pytestmark = pytest.mark.filterwarnings("ignore::mindmodels.joint.ConvergenceWarning")
@@ -73,7 +73,13 @@ def test_a_correlation_with_a_measure_is_corrected_for_unreliability(model, scal
 
 def test_a_biased_item_is_named_and_does_not_drag_the_effect(scales):
     assert scales.item_bias().query("differs").index.tolist() == [("group", "a3")]
-    assert errors(scales.effects(), [0.5, 0, 0]).max() < 3
+    assert errors(scales.effects(anchors="fair"), [0.5, 0, 0]).max() < 3
+    assert errors(scales.effects(anchors=["a1", "a2"]), [0.5, 0, 0]).max() < 3
+    with pytest.warns(mm.joint.KeyWarning, match="on the fair ones, which leave out 'a3'"):
+        whole = scales.effects()["effect"].iloc[0]
+    assert whole > scales.effects(anchors="fair")["effect"].iloc[0] + 0.1
+    with pytest.raises(ValueError, match="'a9' is not one"):
+        scales.effects(anchors=["a9"])
 
 
 def test_the_true_key_fits_and_a_missing_loading_shows(model, scales):
@@ -162,6 +168,6 @@ def test_a_matrix_that_obeys_its_key_is_its_own_projection(seed, n_scales):
     traits = np.atleast_2d(np.corrcoef(rng.normal(size=(n_scales, 12))))
     matrix = loadings @ traits @ loadings.T
     np.fill_diagonal(matrix, 1)
-    found = project(matrix[None], signs)
+    found = Target.of_signs(np.arange(len(signs)), signs, 0).nearest(matrix).factors
     np.testing.assert_allclose(found.loadings[0], loadings, atol=5e-3)
     np.testing.assert_allclose(found.correlations[0], traits, atol=5e-3)

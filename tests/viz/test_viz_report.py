@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 
 import mindmodels as mm
+from mindmodels.data._sampling import VISIT_LEVELS
 from mindmodels.joint._examples import example_model
-from mindmodels.viz import _scale_findings
+from mindmodels.report import _scale_findings
 from tools import browser
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -54,10 +55,36 @@ def test_the_verdict_and_the_methods_claim_only_what_is_so(tmp_path, monkeypatch
     key = "trait_" + (truth.groups + 1).astype(str)
     text = Page(model, tmp_path, held_out=False, scales=key).text
     assert "passed its convergence checks" in text and "Item bias" in text
-    assert "50 Gaussian features" in text and "community" not in text
+    assert "features" not in text.split("We analysed")[1].split("The settings")[0]
     monkeypatch.setattr(_scale_findings, "RHAT_LIMIT", 1)
     text = Page(model, tmp_path, held_out=False, scales=key).text
     assert "passed its" not in text and "but not on the scales' loadings" in text
+
+
+def test_the_verdict_says_when_a_model_does_not_fit_and_the_page_has_its_tables(tmp_path):
+    frame = mm.joint.simulate_study(300, 9, rank=3, wording=False, random_state=0).complete
+    frame = frame.assign(arm=np.arange(300) % 2)
+    model = mm.JointModel(6, **SHORT | {"n_warmup": 100, "n_draws": 60})
+    model.fit(mm.Study(frame, types={"arm": "covariate"}))
+    syntax = """f =~ item_1 + item_4 + item_7; g =~ item_2 + item_5 + item_8 + item_3 + item_6
+        g ~ b*f; twice := 2*b"""
+    text = Page(model, tmp_path, held_out=False, scales=syntax).text
+    opening = text.split("The scales\n")[0]
+    assert "The model does not fit the answers" in opening and "item_3 and item_6" in opening
+    assert 'class="verdict"' not in (tmp_path / "report.html").read_text("utf-8")
+    for words in ("f → g", "twice", "Item-rest", "By arm", "Scalar", "In points"):
+        assert words in text
+    assert "Paths" in Page(model, tmp_path, held_out=False, scales="item_1 ~ item_4 + arm").text
+
+
+def test_hidden_answers_are_no_gaps_and_visits_are_no_people(study, tmp_path):
+    gaps = study.data.drop(columns="covariate_1").isna().mean(axis=None)
+    test = mm.analysis.hold_out_cells(study, mm.JointModel(4, **SHORT), random_state=0)
+    text = Page(test.model, tmp_path, held_out=test).text
+    assert f"Gaps: {gaps:.1%}" in text and "150 people" in text
+    visits = pd.MultiIndex.from_product([range(50), range(3)], names=["id", VISIT_LEVELS[0]])
+    model = mm.JointModel(4, **SHORT).fit(study.data.iloc[:, :6].set_axis(visits))
+    assert "150 visits of 50 people" in Page(model, tmp_path, held_out=False).text
 
 
 def test_markup_stays_text_and_nothing_is_fetched(study, tmp_path):
