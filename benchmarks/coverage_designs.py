@@ -138,25 +138,30 @@ def one_table(design, truth, rng):
     return {name: (*own.T, targets[name]) for name, own in found.items()}
 
 
+def one_round(number, truth):
+    """A row for each design and result, from one table of each design."""
+    for place, design in enumerate(DESIGNS):
+        found = one_table(design, truth[design], np.random.default_rng([place, number]))
+        for result, (value, lower, upper, target) in found.items():
+            held = (lower <= target) & (target <= upper)
+            yield design, result, held.mean(), np.mean(value - target)
+
+
+def summarise(rows):
+    cells = pd.DataFrame(rows, columns=["design", "result", "held", "error"])
+    table = cells.groupby(["design", "result"], sort=False).agg(
+        coverage=("held", "mean"),
+        se=("held", "sem"),
+        bias=("error", "mean"),
+        bias_se=("error", "sem"),
+        tables=("held", "size"),
+    )
+    report("coverage", table.reset_index())
+
+
 def main(count=100):
     truth = {design: truths(design) for design in DESIGNS}
-    rows = []
-    for number in range(count):
-        for place, design in enumerate(DESIGNS):
-            found = one_table(design, truth[design], np.random.default_rng([place, number]))
-            for result, (value, lower, upper, target) in found.items():
-                held = (lower <= target) & (target <= upper)
-                rows.append((design, result, held.mean(), np.mean(value - target)))
-        if (number + 1) % 5 == 0 or number + 1 == count:  # so that a stopped run leaves its table
-            cells = pd.DataFrame(rows, columns=["design", "result", "held", "error"])
-            table = cells.groupby(["design", "result"], sort=False).agg(
-                coverage=("held", "mean"),
-                se=("held", "sem"),
-                bias=("error", "mean"),
-                bias_se=("error", "sem"),
-                tables=("held", "size"),
-            )
-            report("coverage", table.reset_index())
+    summarise([row for number in range(count) for row in one_round(number, truth)])
 
 
 if __name__ == "__main__":

@@ -100,7 +100,7 @@ def _in_points(keyed: KeyedFit, moves: Floats) -> Floats:
         means = draws.means + slopes[..., is_set] @ starts[is_set]
         rest = slopes[..., ~is_set] @ np.linalg.pinv(white).T[~is_set]
         sd = np.sqrt(1 + (rest**2).sum(axis=2))
-        for j in np.flatnonzero(draws.pattern.any(axis=1)):
+        for j in np.flatnonzero(draws.pattern.any(axis=1)).tolist():
             ends = means[:, j], means[:, j] + moves[k, :, j]
             low, high = (keyed.answers.terms(j, end, sd[:, j], 0)[0][0] for end in ends)
             found[k, :, j] = (high - low).mean(axis=1)

@@ -274,7 +274,8 @@ def _of_text(text: str, study: Study, design: pd.Index, **options: bool) -> Spec
 
     numbers = {name: number for number, name in enumerate(names)}
     kinds = np.array([OPERATORS.index(term.operator) for term in terms])
-    left, right = np.transpose([(numbers[term.left], numbers[term.right]) for term in terms])
+    left = np.array([numbers[term.left] for term in terms])
+    right = np.array([numbers[term.right] for term in terms])
     rows = np.where(kinds == LOADING, right, left)
     columns = np.where(kinds == LOADING, left, right)
     free, values = _parameters(terms, syntax)

@@ -186,7 +186,9 @@ class Rows:
     def regressors(self, hints: Floats | None = None) -> Floats:
         """The covariates, then uncorrelated parts of what they leave of the hints (rows x any)."""
         size = len(self.table)
-        extra = np.hstack([log_weights(self.table.weights, size), *[hints] * (hints is not None)])
+        extra = np.hstack(
+            [log_weights(self.table.weights, size), *([] if hints is None else [hints])]
+        )
         extra = extra - extra.mean(axis=0)
         extra -= self.covariates.T @ (self.covariates @ extra) / size
         extra = extra @ whitening(extra.T @ extra / size)

@@ -108,13 +108,12 @@ def _first_cuts(levels: Levels) -> tuple[Floats, Floats]:
     """The cut-points, and the size of each one's proposals."""
     cuts = np.full((len(levels), levels.max(initial=0) + 2), np.inf)
     sizes = np.zeros(cuts.shape)
-    for own, row, size in zip(levels, cuts, sizes, strict=True):
+    for j, own in enumerate(levels):
         counts = np.bincount(own[own >= 0])
-        row[: len(counts)] = ndtri(np.r_[0, counts.cumsum()[:-1]] / counts.sum())
-        density = np.exp(-(row[1 : len(counts)] ** 2) / 2) / np.sqrt(2 * np.pi)
-        size[1 : len(counts)] = 2 / (
-            density * counts.sum() * np.sqrt(1 / counts[1:] + 1 / counts[:-1])
-        )
+        inner = ndtri(counts.cumsum()[:-1] / counts.sum())
+        density = counts.sum() * np.exp(-(inner**2) / 2) / np.sqrt(2 * np.pi)
+        cuts[j, : len(counts)] = np.r_[-np.inf, inner]
+        sizes[j, 1 : len(counts)] = 2 / (density * np.sqrt(1 / counts[1:] + 1 / counts[:-1]))
     return cuts, sizes
 
 # %% ../../nbs/scales/09_polychoric.ipynb #eea0cdcc

@@ -63,9 +63,10 @@ def _minimise(
             break
         if not goes_on.all():
             history = [[part[goes_on] for part in past] for past in history]
-            moving, gradient, direction, lengths = (
-                own[goes_on] for own in (moving, gradient, direction, lengths)
-            )
+            moving = moving[goes_on]
+            gradient = gradient[goes_on]
+            direction = direction[goes_on]
+            lengths = lengths[goes_on]
         longest = np.abs(direction).max(axis=1, keepdims=True)
         step = direction * lengths / np.maximum(longest / _LONGEST_STEP, 1)
         tried, new = objective(points[moving] + step, moving)

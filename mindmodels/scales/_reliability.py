@@ -128,7 +128,7 @@ def reliabilities(answers: Answers, trait_shifts: Floats) -> Floats:
     found = np.full((3, len(sd), draws.members.shape[1]), np.nan)
     for scale in np.flatnonzero(np.count_nonzero(draws.members, axis=0) > 1):
         own = np.flatnonzero(draws.members[:, scale])
-        pairs = [answers.terms(j, draws.means[:, j], sd[:, j]) for j in own]
+        pairs = [answers.terms(j, draws.means[:, j], sd[:, j]) for j in own.tolist()]
         terms = np.stack([pair[0] for pair in pairs], axis=2)
         squares = np.stack([pair[1] for pair in pairs], axis=1)
         spreads = np.sqrt(squares.mean(axis=2) - terms[0].mean(axis=2) ** 2)

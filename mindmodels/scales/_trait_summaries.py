@@ -75,7 +75,7 @@ def mean_draws(
     centres = np.array(means) @ (draws.readers() / draws.units[:, None]).mT
     degrees = np.array([max(1 / (shares @ shares) - 1, 1) for _, shares in units])
     evenly = (rng.permutation(len(means)) + 0.5) / len(means)
-    spread = np.array(errors)
+    spread: Floats = np.array(errors)
     return Means(
         centres, spread, centres + spread * stats.t.ppf(evenly[:, None], degrees)[..., None]
     )

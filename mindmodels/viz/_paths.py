@@ -107,8 +107,8 @@ def _line(ax: Axes, tail: Text, head: Text, row: Any, bend: float, side: int | N
     def on_line(renderer: Any) -> Bbox:
         """Found when it is drawn, since a bend depends on the figure's shape."""
         start, end = (box.get_window_extent(renderer) for box in (tail, head))
-        first = start.min + spot * start.size
-        step = end.min + spot * end.size - first
+        first = start.min + np.multiply(spot, start.size)
+        step = end.min + np.multiply(spot, end.size) - first
         along = 0.62 if side is None and not is_path else 0.5
         x, y = first + along * step + 2 * along * (1 - along) * bend * np.array([step[1], -step[0]])
         return Bbox.from_bounds(x, y, 0, 0)

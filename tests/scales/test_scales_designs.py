@@ -80,7 +80,9 @@ def test_items_that_a_site_was_not_asked_have_no_say():
     alpha = 8 / 7 * (1 - complete.var().sum() / complete.sum(axis=1).var())
     assert scales.reliability().at["trait", "alpha"] == pytest.approx(alpha, abs=0.02)
     effect = scales.effects()["effect"].item()
-    assert scales.scores()["score"].groupby(site).mean().diff().iloc[1] == pytest.approx(effect, abs=0.1)
+    assert scales.scores()["score"].groupby(site).mean().diff().iloc[1] == pytest.approx(
+        effect, abs=0.1
+    )
     for own in (scales, fit(frame).scales(KEY)):  # the second does not know of the sites
         assert own.means(site)["mean"].diff().iloc[1] == pytest.approx(effect, abs=0.15)
     path = model.scales(f"f =~ {' + '.join(ITEMS)} \n f ~ site").paths()
@@ -109,7 +111,9 @@ def test_an_arm_that_lacks_the_last_visit_loses_only_that_effect():
     for method in (model.scales({"trait": ITEMS[:4]}).effects, model.covariate_effects):
         with pytest.warns(mm.joint.PitfallWarning, match="left empty"):
             found = method()
-        assert found.index[found["effect"].isna()].unique("covariate").tolist() == ["arm=b:visit=3rd"]
+        assert found.index[found["effect"].isna()].unique("covariate").tolist() == [
+            "arm=b:visit=3rd"
+        ]
         assert (found.loc["visit=2nd", "effect"] > 0.1).all()
 
 
@@ -137,8 +141,14 @@ def test_one_huge_weight_gets_a_wide_interval_and_a_message():
 
 def test_the_reliability_of_counts_is_that_of_the_counts():
     rng = np.random.default_rng(0)
-    frame = pd.DataFrame(rng.poisson(np.exp(rng.normal(rng.normal(-2, 1.2, (1500, 1)), 1.2, (1500, 5)))))
-    scales = mm.JointModel(4, random_state=0, **SHORT).fit(mm.Study(frame, types="real")).scales({"all": range(5)})
+    frame = pd.DataFrame(
+        rng.poisson(np.exp(rng.normal(rng.normal(-2, 1.2, (1500, 1)), 1.2, (1500, 5))))
+    )
+    scales = (
+        mm.JointModel(4, random_state=0, **SHORT)
+        .fit(mm.Study(frame, types="real"))
+        .scales({"all": range(5)})
+    )
     row = scales.reliability().loc["all"]
     alpha = 1.25 * (1 - 5 / frame.corr().to_numpy().sum())
     assert row["alpha_lower"] < alpha < row["alpha_upper"] and abs(row["alpha"] - alpha) < 0.04
@@ -173,6 +183,8 @@ def test_a_pair_with_correlated_errors_is_named_and_can_be_allowed_for():
 
 def test_a_loading_at_its_bound_is_named():
     exact = [[1, 0.6, 0.6], [0.6, 1, 0.25], [0.6, 0.25, 1]]
-    frame = pd.DataFrame(np.random.default_rng(0).multivariate_normal([0] * 3, exact, 400), columns=ITEMS[:3])
+    frame = pd.DataFrame(
+        np.random.default_rng(0).multivariate_normal([0] * 3, exact, 400), columns=ITEMS[:3]
+    )
     with pytest.warns(mm.joint.KeyWarning, match="'q0' is at its bound"):
         fit(frame).scales({"trait": ITEMS[:3]})

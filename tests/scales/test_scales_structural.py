@@ -110,7 +110,9 @@ def model():
     frame = pd.DataFrame(np.digitize(hidden, [-0.9, 0, 0.9])).add_prefix("q")
     frame["q11"] = 1 * (frame["q11"] > 1)
     frame = frame.mask(rng.random(frame.shape) < 0.05).assign(arm=arm)
-    return mm.JointModel(6, random_state=0, **SHORT).fit(mm.Study(frame, types={"arm": "covariate"}))
+    return mm.JointModel(6, random_state=0, **SHORT).fit(
+        mm.Study(frame, types={"arm": "covariate"})
+    )
 
 
 FIRST = "a =~ q0 + q1 + q2 + q3 \n b =~ q4 + q5 + q6 + q7 \n c =~ q8 + q9 + q10 + q11 \n"
@@ -125,12 +127,16 @@ def test_a_second_order_model_has_every_result(model):
     assert errors(scales.loadings(), [0.75, -0.75, *[0.75] * 10, *[0.7] * 3]).max() < 3.5
     assert scales.key["sign"].tolist() == [1, -1, *[1] * 10] and not scales.doubts
     assert errors(scales.effects(), [0.35, 0.35, 0.35, 0.5]).max() < 3
-    assert scales.means("arm")["mean"].xs("g", level="scale").diff().iloc[1] == pytest.approx(0.5, abs=0.25)
+    assert scales.means("arm")["mean"].xs("g", level="scale").diff().iloc[1] == pytest.approx(
+        0.5, abs=0.25
+    )
     assert scales.scores().loc["g", "score"].std() > 0.7 and len(scales.t_scores("g")) == 35
     assert scales.test()["p_value"] > 1e-3 and scales.invariance("arm")["p_value"].min() > 1e-3
     assert model.scales(scales).loadings().equals(scales.loadings())
 
-    bifactor = model.scales(FIRST + f"g =~ {' + '.join(f'q{j}' for j in range(12))}", orthogonal=True)
+    bifactor = model.scales(
+        FIRST + f"g =~ {' + '.join(f'q{j}' for j in range(12))}", orthogonal=True
+    )
     for found in (scales.reliability().loc["g"], bifactor.reliability().loc["g"]):
         assert found["omega_hierarchical"] / found["omega"] == pytest.approx(0.74, abs=0.07)
     assert scales.test(bifactor)["df"] == 9 and bifactor.test(scales)["p_value"] > 1e-3
@@ -154,7 +160,9 @@ def test_a_covariate_in_a_path_agrees_with_its_effect(model):
 
 def test_paths_among_real_columns_are_least_squares():
     rng = np.random.default_rng(0)
-    frame = pd.DataFrame(rng.normal(size=(300, 3)).cumsum(axis=1) * [1, 20, 0.1], columns=list("xmy"))
+    frame = pd.DataFrame(
+        rng.normal(size=(300, 3)).cumsum(axis=1) * [1, 20, 0.1], columns=list("xmy")
+    )
     model = mm.JointModel(3, random_state=0, real_link="linear", **SHORT).fit(frame)
     scales = model.scales("m ~ a*x \n y ~ b*m + x \n ab := a*b")
     a = np.polyfit(frame["x"], frame["m"], 1)[0]
@@ -181,13 +189,17 @@ def test_political_democracy(real_data):
     np.testing.assert_allclose(scales.paths()["coefficient"], [0.447, 0.182, 0.885], atol=0.05)
     assert scales.defined().at["indirect", "value"] == pytest.approx(0.395, abs=0.05)
     assert scales.test()["df"] == 35 and scales.test()["p_value"] > 0.1
-    np.testing.assert_allclose(scales.fit_indices()["value"][["srmr", "cfi"]], [0.044, 0.995], atol=0.015)
+    np.testing.assert_allclose(
+        scales.fit_indices()["value"][["srmr", "cfi"]], [0.044, 0.995], atol=0.015
+    )
 
 
 @pytest.mark.filterwarnings("ignore::mindmodels.joint.KeyWarning")
 def test_holzinger_and_swineford(real_data):
     scales = textbook(real_data, "holzinger_swineford", types={"school": "ignore"}).scales(THREE)
-    np.testing.assert_allclose(scales.fit_indices()["value"].iloc[:3], [0.065, 0.092, 0.931], atol=0.012)
+    np.testing.assert_allclose(
+        scales.fit_indices()["value"].iloc[:3], [0.065, 0.092, 0.931], atol=0.012
+    )
     assert set(scales.suggestions(2).index) == {("a", "=~", "x9"), ("x7", "~~", "x8")}
     table = scales.invariance("school")
     assert table["df"].tolist() == [48, 6, 6]
