@@ -72,8 +72,9 @@ def seconds(answers):
     start = process_time()
     scales = model.scales(syntax)
     middle = process_time()
-    scales.test(), scales.fit_indices()
+    found = scales.test(), scales.fit_indices()
     ours = middle - start, process_time() - middle
+    print(*found, sep="\n")
     theirs = run_r(BEGINNING + TIMED, [answers], syntax)["seconds"]
     steps = "bfi's five traits: estimates", "bfi's five traits: test and fit indices"
     report("scales_seconds", {"step": steps, "ours": ours, "lavaan": theirs}, 2)

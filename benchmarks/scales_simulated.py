@@ -5,7 +5,7 @@ loadings run from 0.45 to 0.85, the items are skewed by chance, and the traits c
 A binary covariate shifts the traits by 0.5, 0.25 and 0. In every other study it also shifts one
 item, chosen at random, by half a standard deviation. The data come from an ordinary probit factor
 model, which is lavaan's own. lavaan (WLSMV, pairwise) gets the same tables and a model with no
-bias.
+bias. Our effects rest on the items that seem fair.
 
 lavaan fits the first 40 studies of each size, and errors are compared on those in which it gave a
 proper solution. Its model has no bias, so its effects are judged fairly only where no item is
@@ -81,7 +81,12 @@ def shared_quantities(loadings, correlations, effects, is_biased):
 
 
 def our_results(scales, biased, traits, alpha, omega):
-    tables = scales.loadings(), scales.correlations(), scales.effects(), scales.scores()
+    tables = (
+        scales.loadings(),
+        scales.correlations(),
+        scales.effects(anchors="fair"),
+        scales.scores(),
+    )
     tables = [table[[table.columns[0], "lower", "upper"]] for table in tables]
     reliability, bias = scales.reliability(), scales.item_bias()
     flags = bias["differs"].to_numpy()

@@ -98,6 +98,8 @@ def ours(table, design, rng):
 def summary(found, design):
     """Rows for one method in one design."""
     events = {f"{test} rejected": found[test].dropna() < 0.05 for test in TESTS if test in found}
+    if design == "true":  # one half if a test is calibrated, and more precise than a rate
+        events |= {f"{test}, mean p-value": found[test] for test in TESTS}
     if design != "wrong":
         found = found.dropna(subset="value")
         events["indirect covered"] = (found["lower"] < INDIRECT) & (found["upper"] > INDIRECT)

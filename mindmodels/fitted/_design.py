@@ -22,8 +22,6 @@ from ..posterior._effects import estimable
 # %% ../../nbs/fitted/04_design.ipynb #d1776b83
 def effect_units(fit: Fit) -> Floats:
     """A factor for each covariate's effects."""
-    if fit.standards.empty:
-        raise ValueError("The study has no covariates. Give a column the type 'covariate'.")
     return (fit.standards["unit"] / fit.standards["scale"]).to_numpy()
 
 # %% ../../nbs/fitted/04_design.ipynb #03222ae3
@@ -48,6 +46,8 @@ def _tied(names: list[object]) -> str:
 
 def check_effects(fit: Fit, known: np.ndarray) -> None:
     """Refuse a design that tells no effect at all, and warn of one that tells only some."""
+    if fit.standards.empty:
+        raise ValueError("The study has no covariates. Give a column the type 'covariate'.")
     tied = fit.standards.index[~known.any(axis=0)].tolist()
     if not known.any():
         raise ValueError(f"{_tied(tied)}. Drop one, or a level that nobody has.")

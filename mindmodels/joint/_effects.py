@@ -58,9 +58,9 @@ def covariate_effects(self: Model, n_components: int = 0, *, level: float = 0.95
     """
     fit = fit_of(self)
     posterior = fit.posterior
-    units = effect_units(fit)
     known = known_effects(fit)
     check_effects(fit, known)
+    units = effect_units(fit)
     loadings = None
     if n_components != 0:
         maps = projections(posterior, leading(fit.axes, n_components))

@@ -31,7 +31,8 @@ from ._scale_findings import unsettled
 
 # %% ../../nbs/report/04_findings.ipynb #bf381669
 Section = dict[str, Any]
-MOST_ROWS, MOST_DRAWN = 2000, 150
+MOST_ROWS = 2000
+MOST_DRAWN = 150
 
 
 def _rows(table: pd.DataFrame, wording: dict[Any, str]) -> list[dict[Any, Any]]:

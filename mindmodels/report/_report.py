@@ -88,7 +88,8 @@ def _held_out(model: JointModel, given: HeldOut | bool) -> HeldOut | None:
 
 
 def _accuracy(held_out: HeldOut, model: JointModel) -> findings.Section:
-    scores, bins = held_out.scores, held_out.calibration
+    scores = held_out.scores
+    bins = held_out.calibration
     losses = scores[[name for name in ("log_loss", "measure_rmse") if name in scores]]
     section = {
         "n_hidden": held_out.n_hidden,

@@ -48,8 +48,13 @@ def grade(p_value: float, indices: pd.DataFrame) -> str:
     return "poor"
 
 # %% ../../nbs/report/03_scale_findings.ipynb #6950effe
-_MOST_PAIRS, _MOST_RESIDUALS, _MOST_BIASES, _MOST_SUGGESTIONS = 45, 6, 20, 5
-_MOST_GROUPINGS, _MOST_GROUPS, _MOST_COMPARED = 2, 6, 60
+_MOST_PAIRS = 45
+_MOST_RESIDUALS = 6
+_MOST_BIASES = 20
+_MOST_SUGGESTIONS = 5
+_MOST_GROUPINGS = 2
+_MOST_GROUPS = 6
+_MOST_COMPARED = 60
 
 
 def _records(table: pd.DataFrame) -> list[dict[Any, Any]]:

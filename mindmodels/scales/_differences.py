@@ -169,7 +169,6 @@ def effects(
         Indexed by covariate and scale: ``effect``, ``sd``, ``lower``, ``upper`` and ``rhat``.
     """
     keyed = self._keyed
-    moves = _item_effects(keyed)
     check_effects(keyed.fit, keyed.known_effects)
     draws, told = _trait_effects(keyed, _anchors(keyed, anchors))
     is_all = isinstance(anchors, str) and anchors == "all"
@@ -179,7 +178,7 @@ def effects(
         warnings.warn(" ".join([*notes[:5], advice]), KeyWarning, stacklevel=2)
     if points:
         implied = (draws @ keyed.draws.models.loadings.mT).transpose(1, 0, 2)
-        draws = _in_points(keyed, moves if is_all else implied)
+        draws = _in_points(keyed, _item_effects(keyed) if is_all else implied)
     index = _by_covariate(keyed, keyed.scales)
     return keyed.table(draws.reshape(len(draws), -1), "effect", level, index, told.ravel())
 
@@ -206,7 +205,6 @@ def item_bias(self: Named, *, level: float = 0.95) -> pd.DataFrame:
         the design cannot tell it, as for a site that was never asked the item.
     """
     keyed = self._keyed
-    effect_units(keyed.fit)
     check_effects(keyed.fit, keyed.known_effects)
     return _biases(keyed, level)
 

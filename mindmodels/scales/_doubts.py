@@ -54,7 +54,9 @@ def _traits(keyed: KeyedFit) -> Iterator[str]:
         )
 
 # %% ../../nbs/scales/21_doubts.ipynb #958f44e1
-_LARGE_MOVE, _CLEAR_GAIN, _MOST_PAIRS = 0.15, 15, 5
+_LARGE_MOVE = 0.2
+_CLEAR_GAIN = 15
+_MOST_PAIRS = 5
 
 
 def _bounds(keyed: KeyedFit) -> Iterator[str]:

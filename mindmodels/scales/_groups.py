@@ -24,7 +24,8 @@ from ._projection import nearest
 from ._sampling_error import Survey
 
 # %% ../../nbs/scales/27_groups.ipynb #2eb85db5
-_MOST_GROUPS, _FEWEST_ROWS = 30, 20
+_MOST_GROUPS = 30
+_FEWEST_ROWS = 20
 
 
 def _group_draws(

@@ -40,7 +40,9 @@ from ._scale_draws import ScaleDraws, Target, scale_draws
 from ._test import Evidence, Tested
 
 # %% ../../nbs/scales/21_keyed_fit.ipynb #be51d589
-_FEWEST_TOGETHER, _MOST_UNKNOWN, _NUDGE = 3, 2000, 1e-6
+_FEWEST_TOGETHER = 3
+_MOST_UNKNOWN = 2000
+_NUDGE = 1e-6
 
 
 def answered_together(observed: np.ndarray, known_effects: np.ndarray) -> np.ndarray:

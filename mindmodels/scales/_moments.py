@@ -157,7 +157,9 @@ class Unasked:
             hidden[self.columns] += moves.astype(Single)
 
 # %% ../../nbs/scales/02_moments.ipynb #53acdce6
-WARMUP, LAST_WORTH, _FARTHEST_HINT = 20, 2, 5
+WARMUP = 20
+LAST_WORTH = 2
+_FARTHEST_HINT = 5
 
 
 def prior_worth(n_columns: int) -> int:

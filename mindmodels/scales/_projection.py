@@ -26,7 +26,8 @@ from ._discrepancy import discrepancy, information
 
 # %% ../../nbs/scales/01_projection.ipynb #8b681a34
 Objective = Callable[[Floats, np.ndarray], tuple[Floats, Floats]]  # of points, for these draws
-_MEMORY, _LONGEST_STEP = 8, 0.5
+_MEMORY = 8
+_LONGEST_STEP = 0.5
 
 
 def _dots(a: Floats, b: Floats) -> Floats:

@@ -67,7 +67,9 @@ def test(self: Named, other: Named | None = None) -> pd.Series:
         if other is not None:
             misfit, null, df = _nested(keyed, other._keyed)
         elif tested.df:
-            misfit, null, df = tested.misfit, tested.null, tested.df
+            misfit = tested.misfit
+            null = tested.null
+            df = tested.df
         else:
             return pd.Series({"chi2": 0, "df": 0, "p_value": np.nan})
     chi2 = chi_square(misfit, null, df)

@@ -70,7 +70,8 @@ def _places(graph: nx.DiGraph, items: list[Node]) -> Places:
             heights[node] = float(np.mean([y for _, y in below])) if below else middle
         places |= {node: (-depth, y) for node, y in _spread(heights, 1.6).items()}
     for tail, head in graph.edges:
-        (x0, y0), (x1, y1) = places[tail], places[head]
+        x0, y0 = places[tail]
+        x1, y1 = places[head]
         for node, (x, y) in places.items():
             if (
                 x0 < x < min(x1, 0)
@@ -83,7 +84,8 @@ def _places(graph: nx.DiGraph, items: list[Node]) -> Places:
 # %% ../../nbs/viz/11_paths.ipynb #7a0fd839
 def _detour(places: Places, tail: Node, head: Node) -> float:
     """How much an arrow must bend to miss the other variables."""
-    (x0, y0), (x1, y1) = places[tail], places[head]
+    x0, y0 = places[tail]
+    x1, y1 = places[head]
     between = [(x, y) for x, y in places.values() if x0 < x < x1]
     return 0.35 * any(abs(y - np.interp(x, [x0, x1], [y0, y1])) < 0.7 for x, y in between)
 

@@ -62,7 +62,7 @@ def test_weights_that_go_with_the_trait_do_not_turn_dropout_into_change(dropout)
     assert abs(model.covariate_effects()["effect"].mean()) < 0.2
 
 
-def test_items_that_a_site_was_not_asked_have_no_say():
+def test_items_that_a_site_was_not_asked_have_no_say(tmp_path):
     rng = np.random.default_rng(0)
     site = np.arange(800) % 2
     complete = answers(rng.normal(0.8 * site), rng)
@@ -87,6 +87,9 @@ def test_items_that_a_site_was_not_asked_have_no_say():
         assert own.means(site)["mean"].diff().iloc[1] == pytest.approx(effect, abs=0.15)
     path = model.scales(f"f =~ {' + '.join(ITEMS)} \n f ~ site").paths()
     assert errors(path, 0.4 / np.sqrt(1.16)).max() < 3
+    model.save(tmp_path / "shared.mm", people=False)
+    shared = mm.load(tmp_path / "shared.mm").scales(KEY).effects()
+    assert errors(shared, 0.8).max() < 3
 
 
 def test_two_scales_that_nobody_answered_together_get_no_correlation():

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mindmodels as mm
+from mindmodels.cli._main import main
 from mindmodels.datasets._files import known_study
 from mindmodels.scales._discrepancy import degrees_of_freedom
 from mindmodels.scales._models import checked_key, in_own_units, specification
@@ -170,6 +171,26 @@ def test_paths_among_real_columns_are_least_squares():
     assert errors(scales.paths(standardized=False), [a, b, direct]).max() < 0.4
     assert errors(scales.defined(standardized=False), a * b).max() < 0.4
     assert scales.test()["df"] == 0 and scales.loadings().empty and scales.reliability().empty
+
+
+@pytest.mark.parametrize("text", ["f =~ x1 + x2 + x3 \n x4 ~ f", "x4 ~ x1 + x2"])
+def test_the_command_line_takes_a_file_of_syntax(text, tmp_path):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(rng.normal(size=(100, 1)), size=(100, 4)), columns=NAMES[:4])
+    frame.to_csv(tmp_path / "table.csv", index=False)
+    (tmp_path / "model.lav").write_text(text)
+    given = [
+        "fit",
+        tmp_path / "table.csv",
+        "--key",
+        tmp_path / "model.lav",
+        "--out",
+        tmp_path / "out",
+    ]
+    short = "--n-warmup 30 --n-draws 20 --n-chains 1 --n-jobs 1 --held-out 0 --seed 0 --quiet"
+    assert not main([*map(str, given), *short.split()])
+    assert "→ <b>x4</b>" in (tmp_path / "out/report.html").read_text("utf-8")
+    assert len(pd.read_csv(tmp_path / "out/scores.csv")) == 100
 
 
 def textbook(real_data, name, **options):
