@@ -53,7 +53,9 @@ found <- rbind(
 write.csv(found, "found.csv", row.names = FALSE)
 """
 TIMED = """
-first <- system.time(fit <- cfa(syntax, d, ordered = items, missing = "pairwise"))
+first <- system.time(
+  fit <- cfa(syntax, d, ordered = items, missing = "pairwise", bad.marker.crit = 0)
+)
 second <- system.time(fitMeasures(fit))
 seconds <- c(sum(first[1:2]), sum(second[1:2]))
 write.csv(data.frame(seconds), "found.csv", row.names = FALSE)
