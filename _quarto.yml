@@ -28,6 +28,7 @@ website:
           - how-to/pick_a_model.ipynb
           - how-to/new_people.ipynb
           - how-to/scales.ipynb
+          - how-to/structural_models.ipynb
           - how-to/scores.ipynb
           - how-to/covariates.ipynb
           - how-to/groups.ipynb
@@ -41,6 +42,7 @@ website:
       - section: Case studies
         contents:
           - tutorials/validation.ipynb
+          - tutorials/mediation.ipynb
           - tutorials/visits.ipynb
           - tutorials/senate.ipynb
           - tutorials/questionnaires_and_brains.ipynb

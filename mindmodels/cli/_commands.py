@@ -44,7 +44,7 @@ from ..datasets._files import known_study
 from ..joint._base import fit_of
 from ..readers._delimited import guarded, write_csv
 from ..readers._new_people import read_new_people
-from ..scales._keys import signed_key
+from ..scales._models import checked_key
 
 # %% ../../nbs/cli/02_commands.ipynb #a0a53ddb
 DESCRIPTION = ["columns.csv", "notes.csv"]
@@ -174,7 +174,7 @@ def _write_results(
 
 
 def _fit_study(arguments: Namespace, study: Study, key: Any, title: str) -> None:
-    key = None if key is None else signed_key(key, study)
+    key = None if key is None else checked_key(key, study)
     print(in_options(describe(study)), flush=True)
     folder = arguments.out
     checkpoint = arguments.out / CHECKPOINTS[0]

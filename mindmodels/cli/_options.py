@@ -129,7 +129,7 @@ def _add_files(command: ArgumentParser, table: dict[str, dict[str, Any]]) -> Non
 
 
 def _add_scoring(command: ArgumentParser) -> None:
-    text = "a scoring key with the columns item, scale and sign; scores are then for its scales"
+    text = "a table of item, scale and sign, or a model in lavaan's syntax, whose scales to score"
     group = command.add_argument_group("scales and components")
     group.add_argument("--key", type=Path, metavar="FILE", help=text)
     _add(group, COMPONENTS)

@@ -51,7 +51,7 @@ def _side_by_side(scores: pd.Series) -> pd.DataFrame:
 
 def scores_of(model: Any, scales: Any, new: pd.DataFrame | None, **shown: Any) -> pd.DataFrame:
     """A column for each named scale, for each component that is `shown`, or for each axis."""
-    if scales is not None:
+    if scales is not None and len(scales.key):
         return _side_by_side(scales.scores(new)["score"]).round(5)
     if not shown:
         return model.transform(new, adjusted=True).round(5)
@@ -66,7 +66,7 @@ def about_scores(study: Study, scales: Any) -> str:
     names = described(study, "covariate").index.tolist()
     if not names:
         return ""
-    if scales is None:
+    if scales is None or not len(scales.key):
         return (
             f"The scores are adjusted for {listing(names)}, so they show no differences by these."
         )
@@ -109,6 +109,6 @@ def describe_scales(scales: Any) -> str:
     loadings = scales.loadings()["loading"].groupby("scale", sort=False)
     table = scales.reliability()[["n_items", "alpha", "omega"]]
     if table.empty:
-        return "Each scale is one column."
+        return "No scale has more than one column."
     table = table.assign(lowest_loading=loadings.min(), highest_loading=loadings.max())
     return printable(table.rename_axis(None).to_string(float_format="{:.2f}".format))

@@ -5,4 +5,4 @@ from ._simulation import simulate_study as simulate_study
 from ._network import Network as Network
 from ._model import PitfallWarning as PitfallWarning
 from ..scales._scales import Scales as Scales
-from ..scales._keyed_fit import KeyWarning as KeyWarning
+from ..scales._keys import KeyWarning as KeyWarning

@@ -23,6 +23,7 @@ from ..data._encoding import covariate_standards, encode
 from ..data._guards import warn_of_pitfalls
 from ..data._sampling import UNGROUPED, Sampling, sampled, warn_of_sampling
 from ..data._study import Study
+from ..fitted._design import warn_of_design
 from ..fitted._fills import with_fills
 from ..fitted._fit import Fit
 from ..fitted._from_study import documents_of, layout_of, table_of
@@ -269,6 +270,7 @@ def fit(
             begun = _taken_up(self, stored, self.n_draws)
         else:
             warn_of_sampling(study, sampling)
+            warn_of_design(study)
             begun = start(study, options, sampling)
             warn_of_pitfalls(study)
         return _finish(self, *begun, checkpoint, checkpoint_seconds)

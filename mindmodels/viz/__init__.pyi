@@ -18,6 +18,7 @@ from ._cca import plot_cca_null as plot_cca_null
 from ._cca import plot_cca_scores as plot_cca_scores
 from ._intervals import plot_intervals as plot_intervals
 from ._graphml import write_graphml as write_graphml
+from ._paths import plot_paths as plot_paths
 from ._scales import plot_loadings as plot_loadings
 from ._scales import plot_item_curves as plot_item_curves
 from ._scales import plot_information as plot_information

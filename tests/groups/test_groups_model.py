@@ -89,7 +89,10 @@ def test_people_who_are_not_stored_are_placed_in_their_groups(frame, model):
 def test_every_result_works(model, tmp_path):
     scales = model.scales({"mood": ITEMS, "size": ["volume"]})
     results = [scales.loadings(), scales.reliability(), scales.fit_indices(), scales.items()]
-    results += [scales.intraclass(), scales.means("site"), scales.sum_scores("mood")]
+    unmeasured = ("clinic-7", "size")  # its one row has no volume
+    means = scales.means("site")
+    assert np.isnan(means.at[unmeasured, "mean"])
+    results += [scales.intraclass(), means.drop(unmeasured), scales.sum_scores("mood")]
     results += [
         model.loadings(),
         model.person_fit(),
