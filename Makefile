@@ -29,7 +29,7 @@ $(VENV)/.bench: $(VENV)/.dev benchmarks/requirements.txt
 	touch $@
 
 $(CURDIR)/.quarto-env: PACKAGES = 'quarto>=1.6'
-$(CURDIR)/.r-env: PACKAGES = r-base r-pscl r-mcmcpack r-mice r-lavaan r-mirt r-lme4 r-survey
+$(CURDIR)/.r-env: PACKAGES = r-base r-pscl r-mcmcpack r-mice r-lavaan r-mirt r-lme4 r-survey r-qgraph r-psych r-semtools r-gparotation
 $(CURDIR)/.quarto-env $(CURDIR)/.r-env:
 	$(if $(CONDA),,$(error Install $(PACKAGES) or, to have it fetched, micromamba or conda))
 	$(CONDA) create --quiet --yes --prefix $@ --override-channels --channel conda-forge $(PACKAGES)

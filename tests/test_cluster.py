@@ -16,6 +16,8 @@ distributed = pytest.importorskip("distributed", reason="needs the cluster extra
 pytestmark = pytest.mark.filterwarnings("ignore::mindmodels.joint.ConvergenceWarning")
 SHORT = {"n_features": 8, "n_warmup": 20, "n_draws": 10, "thin": 1, "progress": False}
 
+OWN_SEEDS = True  # results are compared between processes
+
 
 @pytest.fixture(scope="module")
 def client():

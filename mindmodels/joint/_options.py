@@ -73,7 +73,8 @@ def first_plan(options: dict[str, Any], is_narrow: bool = False) -> Plan:
     """The plan that these options begin with."""
     plan = replace(FIRST_PLAN, limit=int(options["max_sweeps"]))
     if is_narrow:  # with few components to drop, half the warm-up is enough
-        plan = replace(plan, n_warmup=160, n_adapting=160)
+        length = min(plan.n_warmup, 160)
+        plan = replace(plan, n_warmup=length, n_adapting=length)
     given = {name: int(options[name]) for name in LENGTHS if options[name] is not None}
     if given:
         lengths = LENGTHS | given

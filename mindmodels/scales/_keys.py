@@ -284,16 +284,18 @@ def _check_lengths(key: pd.Series, study: Study) -> None:
     scales = key.index.get_level_values("scale")
     is_own = ~items.duplicated(keep=False)
     least = 2 if scales.nunique() > 1 else 3
+    is_one_outcome = study.columns["type"].isin(["ordinal", "categorical", "real"]).sum() == 1
     for scale in scales.unique():
         members = items[scales == scale]
         count = is_own[scales == scale].sum()
-        is_measure = len(members) == count == 1 and study.columns.at[members[0], "type"] == "real"
-        if count < least and not (is_measure and least == 2):
+        is_real = study.columns.at[members[0], "type"] == "real"
+        is_measure = len(members) == count == 1 and (is_real or is_one_outcome)
+        if count < least and not is_measure:
             shared = count < len(members)
             raise ValueError(
                 f"The scale {scale!r} is too short to identify: it has {count} "
                 f"item{'s' * int(count != 1)}{' of its own' * int(shared)}. A scale needs at "
-                "least 3; or, beside another scale, 2 items or one real column."
+                "least 3, or 2 beside another scale, or one real column."
                 + " Give a total and its subscales as two keys, or as a bifactor model in syntax."
                 * int(shared)
             )

@@ -17,6 +17,8 @@ QUICK = {"n_features": 8, "n_warmup": 40, "n_draws": 15, "thin": 1, "n_chains": 
 QUICK |= {"random_state": 0, "progress": False}
 MEASURES = ["measure_1", "measure_2"]
 
+OWN_SEEDS = True  # results are compared between processes
+
 
 @pytest.fixture(scope="module")
 def study():

@@ -123,7 +123,8 @@ def test_a_row_does_not_depend_on_the_others(model, rows):
 
 def test_no_answers_are_certain_and_wild_ones_are_finite(model, frame):
     assert model.score(frame[:2].where(np.zeros((2, 14), bool))) == pytest.approx(0)
-    assert -np.inf < model.score(frame[:1].assign(measure_1=4.0)) < model.score(frame[:1]) - 5
+    wild = frame[:1].assign(measure_1=-4.0 * np.sign(frame["measure_1"].iloc[0]))
+    assert -np.inf < model.score(wild) < model.score(frame[:1]) - 5
     with pytest.warns(UserWarning, match="taken as gaps"):
         beyond = model.score(frame[:1].assign(measure_1=10.0))
     assert beyond == pytest.approx(model.score(frame[:1].assign(measure_1=np.nan)))

@@ -20,6 +20,7 @@ from mindmodels.sampler._plan import Plan
 from mindmodels.storage._values import Packer
 
 pytestmark = pytest.mark.filterwarnings("ignore::mindmodels.joint.ConvergenceWarning")
+OWN_SEEDS = True  # a run is begun in another process
 
 
 def model(**options):

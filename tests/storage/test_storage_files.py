@@ -161,7 +161,7 @@ def rewritten(path, member, content):
 @pytest.mark.parametrize(
     ("member", "content", "message"),
     [
-        ("format.json", {"format": 3}, "format 3, which is newer.*Upgrade"),
+        ("format.json", {"format": 4}, "format 4, which is newer.*Upgrade"),
         ("format.json", [], "damaged"),
         ("contents.json", {"object": ["collections.Counter", {}]}, "unknown type"),
         ("contents.json", {"pickle": []}, "unknown kind"),

@@ -27,7 +27,7 @@ def log_weights(weights: Floats | None, n_rows: int) -> Floats:
     logs = np.log(weights.clip(weights[weights > 0].min()))
     if np.ptp(logs) < 1e-9:
         return np.zeros((n_rows, 0))
-    return ((logs - logs.mean()) / logs.std())[:, None]
+    return ((logs - logs.mean()) / logs.std()).clip(-5, 5)[:, None]  # one huge weight must not rule
 
 # %% ../../../nbs/sampler/groups/08_start.ipynb #8f634872
 _NEARLY_ALL = 0.9
