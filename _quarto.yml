@@ -58,6 +58,7 @@ website:
           - course.md
           - bmf/00_lesson.ipynb
           - scales/00_lesson.ipynb
+          - scales/00_structural_lesson.ipynb
           - sampler/groups/00_lesson.ipynb
           - precision/00_lesson.ipynb
           - ftm/00_lesson.ipynb
