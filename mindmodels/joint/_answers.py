@@ -6,6 +6,7 @@
 __all__ = ['impute', 'predict', 'predict_proba', 'predict_mean', 'predict_interval', 'sample', 'imputations']
 
 # %% ../../nbs/joint/10_answers.ipynb #3192e469
+import warnings
 from functools import partial
 from numbers import Integral
 from typing import Any
@@ -13,13 +14,62 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..data._described import described, level_codes
+from ..data._described import described
 from ..data._encoding import decode, encode
+from ..data._guards import PitfallWarning
 from ..fitted._fit import Fit, New
+from ..fitted._questions import Question, frame_of, modelled_names, target_names
 from ._base import Model, fit_of
 from ..posterior import _predictions as predictions
 from ..posterior._intervals import tails
 from ..posterior._steady_columns import one_value_a_group
+
+# %% ../../nbs/joint/10_answers.ipynb #4395d997
+def _warn_of_whole_rows(fit: Fit, new: New) -> None:
+    is_given = modelled_names(fit).isin(frame_of(fit, new).columns)
+    if fit.regressions is None and is_given.any():
+        source = "from themselves too, since an earlier version saved this model"
+    elif is_given.all():
+        source = "from all their other cells, including those of the same block"
+    else:
+        return
+    warnings.warn(
+        f"The cells that these people gave are predicted {source}. To predict some columns from "
+        "the rest, name them in targets=. To go cell by cell without this warning, pass "
+        "own_cell=False.",
+        PitfallWarning,
+        stacklevel=4,
+    )
+
+
+def _question(
+    fit: Fit, new: New, targets: Any, own_cell: bool | None, kinds: tuple[str, ...]
+) -> Question:
+    if new is None and own_cell is not None and not own_cell:
+        raise ValueError(
+            "own_cell=False needs new people: the fit has seen the fitted ones' cells."
+        )
+    if targets is None:
+        if new is not None and own_cell is None:
+            _warn_of_whole_rows(fit, new)
+            own_cell = fit.regressions is None
+        return Question(fit, new, hides_own=own_cell is not None and not own_cell)
+    names = target_names(fit, targets)
+    if new is None or own_cell:
+        raise ValueError(
+            "targets= hides columns of new people, so it needs their table, and no own_cell=True. "
+            "For the fitted people, use mindmodels.analysis.predict_block, which holds them out."
+        )
+    if not fit.study.columns.loc[names, "type"].isin(kinds).any():
+        other = "predict_proba" if "real" in kinds else "predict_mean"
+        raise ValueError(f"None of the targets is {' or '.join(kinds)}; use {other}.")
+    return Question(fit, frame_of(fit, new).drop(columns=names, errors="ignore"), names)
+
+
+def _asked(table: pd.DataFrame, question: Question) -> pd.DataFrame:
+    if question.targets is None:
+        return table
+    return table[[name for name in question.targets if name in table.columns]]
 
 # %% ../../nbs/joint/10_answers.ipynb #51e5e8df
 def _agreed(fit: Fit, levels: np.ndarray, real: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -48,9 +98,9 @@ def _decoded(
     )
 
 
-def _best_guesses(fit: Fit, new: New, only_gaps: bool) -> pd.DataFrame:
-    levels, real = map(np.vstack, zip(*fit.map(predictions.best_guesses, new)[0], strict=True))
-    return _decoded(fit, new, levels, real, only_gaps)
+def _best_guesses(question: Question, only_gaps: bool) -> pd.DataFrame:
+    levels = predictions.likeliest_levels(question.shares(), question.fit.posterior.layout)
+    return _decoded(question.fit, question.new, levels, question.real_means(), only_gaps)
 
 
 def impute(self: Model, new: New = None) -> pd.DataFrame:
@@ -63,18 +113,27 @@ def impute(self: Model, new: New = None) -> pd.DataFrame:
     new : DataFrame, optional
         Other people. Columns that they lack are added.
     """
-    return _best_guesses(fit_of(self), new, only_gaps=True)
+    return _best_guesses(Question(fit_of(self), new), only_gaps=True)
 
 
-def predict(self: Model, new: New = None) -> pd.DataFrame:
-    """The same guess for every cell, given all the person's answers, that cell's included.
+def predict(
+    self: Model, new: New = None, *, targets: Any = None, own_cell: bool | None = None
+) -> pd.DataFrame:
+    """The most probable level, or a real column's mean, for every cell.
 
     Parameters
     ----------
     new : DataFrame, optional
-        Other people.
+        Other people. For the fitted ones, each cell's own value counts among the evidence.
+    targets : column or list of columns, optional
+        Columns of the new people to hide together, and predict from the rest. Only these are
+        returned.
+    own_cell : bool, optional
+        By default, a cell that a new person gave is hidden while it is predicted. False says so
+        explicitly. True keeps it, which estimates a true score, and is no test of prediction.
     """
-    return _best_guesses(fit_of(self), new, only_gaps=False)
+    question = _question(fit_of(self), new, targets, own_cell, ("ordinal", "categorical", "real"))
+    return _asked(_best_guesses(question, only_gaps=False), question)
 
 # %% ../../nbs/joint/10_answers.ipynb #6e64b3f7
 def _by_column(
@@ -91,13 +150,21 @@ def _by_column(
     return pd.DataFrame(values[:, order], index, columns)
 
 
-def predict_proba(self: Model, new: New = None) -> pd.DataFrame:
+def predict_proba(
+    self: Model, new: New = None, *, targets: Any = None, own_cell: bool | None = None
+) -> pd.DataFrame:
     """The probability of every level of every ordinal and categorical column.
 
     Parameters
     ----------
     new : DataFrame, optional
-        Other people.
+        Other people. For the fitted ones, each cell's own value counts among the evidence.
+    targets : column or list of columns, optional
+        Columns of the new people to hide together, and predict from the rest. Only these are
+        returned.
+    own_cell : bool, optional
+        By default, a cell that a new person gave is hidden while it is predicted. False says so
+        explicitly. True keeps it, which estimates a true score, and is no test of prediction.
 
     Returns
     -------
@@ -105,35 +172,57 @@ def predict_proba(self: Model, new: New = None) -> pd.DataFrame:
         People by (column, level) pairs.
     """
     fit = fit_of(self)
-    chunks, index = fit.map(predictions.probabilities, new)
-    levels = described(fit.study, "ordinal", "categorical")["levels"]
-    return _by_column(fit, np.vstack(chunks), index, dict(levels.items()), "level")
+    question = _question(fit, new, targets, own_cell, ("ordinal", "categorical"))
+    levels = dict(described(fit.study, "ordinal", "categorical")["levels"].items())
+    return _asked(_by_column(fit, question.shares(), question.people[1], levels, "level"), question)
 
 
-def predict_mean(self: Model, new: New = None) -> pd.DataFrame:
+def predict_mean(
+    self: Model, new: New = None, *, targets: Any = None, own_cell: bool | None = None
+) -> pd.DataFrame:
     """The expected value of every ordinal and real cell. Worded levels count 1, 2, 3...
 
     Parameters
     ----------
     new : DataFrame, optional
-        Other people.
+        Other people. For the fitted ones, each cell's own value counts among the evidence.
+    targets : column or list of columns, optional
+        Columns of the new people to hide together, and predict from the rest. Only these are
+        returned.
+    own_cell : bool, optional
+        By default, a cell that a new person gave is hidden while it is predicted. False says so
+        explicitly. True keeps it, which estimates a true score, and is no test of prediction.
     """
     fit = fit_of(self)
-    chunks, index = fit.map(partial(predictions.expected_values, codes=level_codes(fit.study)), new)
+    question = _question(fit, new, targets, own_cell, ("ordinal", "real"))
     names = described(fit.study, "ordinal", "real").index
     order = np.argsort(fit.study.columns.index.get_indexer(names))
-    return pd.DataFrame(np.vstack(chunks), index, names).iloc[:, order]
+    return _asked(
+        pd.DataFrame(question.means(), question.people[1], names).iloc[:, order], question
+    )
 
 # %% ../../nbs/joint/10_answers.ipynb #94589e20
 def predict_interval(
-    self: Model, new: New = None, *, level: float = 0.95, of: str = "answer"
+    self: Model,
+    new: New = None,
+    *,
+    targets: Any = None,
+    own_cell: bool | None = None,
+    level: float = 0.95,
+    of: str = "answer",
 ) -> pd.DataFrame:
     """Central credible intervals for every ordinal and real cell, on `predict_mean`'s scale.
 
     Parameters
     ----------
     new : DataFrame, optional
-        Other people.
+        Other people. For the fitted ones, each cell's own value counts among the evidence.
+    targets : column or list of columns, optional
+        Columns of the new people to hide together, and predict from the rest. Only these are
+        returned.
+    own_cell : bool, optional
+        By default, a cell that a new person gave is hidden while it is predicted. False says so
+        explicitly. True keeps it, which estimates a true score, and is no test of prediction.
     level : float
         The probability that an interval holds. An ordinal answer's holds at least that.
     of : {"answer", "mean"}
@@ -151,10 +240,11 @@ def predict_interval(
     names = described(fit.study, "ordinal", "real").index
     if names.empty:
         raise ValueError("Categorical columns have no intervals; use predict_proba.")
-    intervals = predictions.answer_intervals if of == "answer" else predictions.mean_intervals
-    chunks, index = fit.map(partial(intervals, codes=level_codes(fit.study), level=level), new)
-    bounds = np.vstack(chunks).reshape(len(index), -1)
-    return _by_column(fit, bounds, index, dict.fromkeys(names, ("lower", "upper")), "bound")
+    question = _question(fit, new, targets, own_cell, ("ordinal", "real"))
+    bounds = question.answer_intervals(level) if of == "answer" else question.mean_intervals(level)
+    ends = dict.fromkeys(names, ("lower", "upper"))
+    table = _by_column(fit, bounds.reshape(len(bounds), -1), question.people[1], ends, "bound")
+    return _asked(table, question)
 
 # %% ../../nbs/joint/10_answers.ipynb #75666659
 def sample(self: Model, new: New = None, n_draws: int = 20) -> list[pd.DataFrame]:
