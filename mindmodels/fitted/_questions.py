@@ -98,6 +98,10 @@ def _without(table: Table, is_hidden: np.ndarray) -> Table:
     )
 
 
+def _side_by_side(functions: list[Callable[[People], Floats]], people: People) -> Floats:
+    return np.hstack([function(people).reshape(len(people.table), -1) for function in functions])
+
+
 @dataclass(frozen=True)
 class Question:
     """Some people, and what the model says of their cells. Arrays are in the sampler's order."""
@@ -180,54 +184,63 @@ class Question:
         layout = self.fit.posterior.layout
         return layout.split(np.arange(layout.owners[-1] + 1))
 
-    def shares(self) -> Floats:
-        """People x the levels of all items."""
-        layout = self.fit.posterior.layout
-        sizes = predictions.level_sizes(layout).astype(int)
-        owners = np.arange(len(sizes)).repeat(sizes)
-        shares = np.zeros((len(self.people[0]), len(owners)))
-        if self._needs_factors(owners):
-            shares = self.by_factors(predictions.probabilities, owners)
-        items = predictions.by_item(shares, layout)
+    def _factors_say(self, of_real: Callable[[People], Floats], width: int) -> list[Floats]:
+        """The levels' probabilities, and `width` results for each real column, from one pass."""
+        sizes = predictions.level_sizes(self.fit.posterior.layout).astype(int)
+        owners = [np.arange(len(sizes)).repeat(sizes), self._owners()[2].repeat(width)]
+        results = [np.zeros((len(self.people[0]), len(own))) for own in owners]
+        needed = [k for k, own in enumerate(owners) if self._needs_factors(own)]
+        if needed:
+            function = partial(
+                _side_by_side, [(predictions.probabilities, of_real)[k] for k in needed]
+            )
+            found = self.by_factors(function, np.concatenate([owners[k] for k in needed]))
+            for k, part in zip(needed, np.hsplit(found, [len(owners[needed[0]])]), strict=False):
+                results[k] = part
+        return results
+
+    def _corrected(self, shares: Floats) -> Floats:
+        items = predictions.by_item(shares, self.fit.posterior.layout)
         for rows, j, forecast in self.forecasts:
-            if forecast.shares is not None and j < layout.n_ordinal:
+            if forecast.shares is not None and j < len(self.codes):
                 means = forecast.shares @ self.codes[j]
                 items[j][rows] = predictions.tilted(items[j][rows], self.codes[j], means)
             elif forecast.shares is not None:
                 items[j][rows] = forecast.shares
         return shares
 
-    def real_means(self) -> Floats:
-        """People x real columns."""
+    def shares(self) -> Floats:
+        """People x the levels of all items."""
+        return self._corrected(self._factors_say(predictions.real_means, 0)[0])
+
+    def shares_and_means(self) -> tuple[Floats, Floats]:
+        """The same, and people x real columns."""
         real = self._owners()[2]
-        means = np.zeros((len(self.people[0]), len(real)))
-        if self._needs_factors(real):
-            means = self.by_factors(predictions.real_means, real)
+        shares, means = self._factors_say(predictions.real_means, 1)
         for rows, j, forecast in self.forecasts:
             if forecast.means is not None:
                 means[rows, j - real[0]] = forecast.means
-        return means
+        return self._corrected(shares), means
 
     def means(self) -> Floats:
         """People x (ordinal items, real columns)."""
-        ordinal = predictions.ordinal_means(self.shares(), self.fit.posterior.layout, self.codes)
-        return np.hstack([ordinal, self.real_means()])
+        shares, real = self.shares_and_means()
+        return np.hstack(
+            [predictions.ordinal_means(shares, self.fit.posterior.layout, self.codes), real]
+        )
 
     def answer_intervals(self, level: float) -> Floats:
         """People x (ordinal items, real columns) x bounds."""
         posterior = self.fit.posterior
         real = self._owners()[2]
-        bounds = np.zeros((len(self.people[0]), len(real), 2))
-        if self._needs_factors(real):
-            bounds = self.by_factors(partial(predictions.real_intervals, level=level), real)
+        shares, bounds = self._factors_say(partial(predictions.real_intervals, level=level), 2)
+        bounds = bounds.reshape(len(bounds), len(real), 2)
         for rows, j, forecast in self.forecasts:
             if forecast.means is not None:
-                link = posterior.links[j - real[0]]
-                bounds[rows, j - real[0]] = np.transpose(
-                    [forecast.quantile(link, t) for t in tails(level)]
-                )
-        ordinal = predictions.ordinal_intervals(self.shares(), posterior.layout, self.codes, level)
-        return np.hstack([ordinal, bounds])
+                ends = [forecast.quantile(posterior.links[j - real[0]], t) for t in tails(level)]
+                bounds[rows, j - real[0]] = np.transpose(ends)
+        given = self._corrected(shares), posterior.layout, self.codes
+        return np.hstack([predictions.ordinal_intervals(*given, level), bounds])
 
     def mean_intervals(self, level: float) -> Floats:
         """The same for the expected value. In a missing block they follow the regression's mean."""

@@ -15,7 +15,7 @@ import numpy as np
 from ..core._normal import Floats
 from ..data._columns import listing
 from ._fit import Fit
-from ._norms import FEWEST_ROWS_A_GROUP, make_chart
+from ._norms import make_chart
 from ._questions import fitted_rows, modelled_names, regressions, target_names
 from ..posterior._blocks import Regression, varies
 
@@ -28,12 +28,6 @@ def _is_telling(values: Floats) -> np.ndarray:
     return ~varies(values) | (2 * squares.max(axis=0) > squares.sum(axis=0))
 
 
-def _rows_a_person(groups: np.ndarray) -> float:
-    """Small groups may be one person's visits."""
-    sizes = [len(level) / len(np.unique(level)) for level in groups.T]
-    return max([size for size in sizes if size < FEWEST_ROWS_A_GROUP], default=1)
-
-
 def _for_strangers(regression: Regression, block: np.ndarray) -> Regression:
     plain, latent = (
         replace(line, shifts=line.shifts[-1:], savings=line.savings[-1:])
@@ -42,23 +36,24 @@ def _for_strangers(regression: Regression, block: np.ndarray) -> Regression:
     return replace(regression, plain=plain, latent=latent, block=block)
 
 
-def with_summaries(fit: Fit, targets: Any = None) -> Fit:
-    """The fit, with the regressions and the norms that it will need once its people are gone."""
-    if not fit.ends:
-        return fit
+def with_summaries(fit: Fit, people: np.ndarray, targets: Any) -> Fit:
+    """The fit, with the regressions and the norms that it will need once its people are gone.
+
+    `people` numbers the person of each row.
+    """
     rows = fitted_rows(fit)
     layout = fit.posterior.layout
     names = modelled_names(fit)
     is_telling = np.bincount(layout.owners, _is_telling(rows.values)) > 0
     is_real = np.arange(len(names)) >= len(names) - layout.n_real
     is_named = names.isin([] if targets is None else target_names(fit, targets))
-    size = 5 * _rows_a_person(rows.groups)
+    rows_a_column = 5 * len(people) / len(np.unique(people))
     kept = []
     for block in (is_real, ~is_real, is_named):
         found = [
             _for_strangers(own, np.flatnonzero(block))
             for own in regressions(fit, block | is_telling, block & ~is_telling)
-            if size * min(len(own.predictors), len(own.targets)) <= own.n_people
+            if rows_a_column * min(len(own.predictors), len(own.targets)) <= own.n_people
         ]
         kept += found
     for own in found:
@@ -67,7 +62,7 @@ def with_summaries(fit: Fit, targets: Any = None) -> Fit:
         warnings.warn(
             f"The saved model predicts {listing(names[is_named])} by factors alone. A regression "
             "could give people away, or has too few of them to learn from.",
-            stacklevel=3,
+            stacklevel=4,
         )
     chart = make_chart(fit, with_groups=False, left_out=is_telling[is_real])
     return replace(fit, regressions=None if fit.regressions is None else tuple(kept), chart=chart)

@@ -99,8 +99,9 @@ def _decoded(
 
 
 def _best_guesses(question: Question, only_gaps: bool) -> pd.DataFrame:
-    levels = predictions.likeliest_levels(question.shares(), question.fit.posterior.layout)
-    return _decoded(question.fit, question.new, levels, question.real_means(), only_gaps)
+    shares, real = question.shares_and_means()
+    levels = predictions.likeliest_levels(shares, question.fit.posterior.layout)
+    return _decoded(question.fit, question.new, levels, real, only_gaps)
 
 
 def impute(self: Model, new: New = None) -> pd.DataFrame:

@@ -230,7 +230,7 @@ def plot_edges(
     shown = matrix.loc[sections.index, sections.index].to_numpy()
     scale = _colours(shown, cmap, limits)
     ax = ax or plt.subplots(figsize=(5.5, 4.5), layout="constrained")[1]
-    picture = ax.imshow(shown, cmap=scale.cmap, norm=scale.norm, interpolation="nearest")
+    picture = ax.imshow(shown, cmap=scale.cmap, clim=scale.get_clim(), interpolation="nearest")
     sizes = sections.value_counts(sort=False)[sections.unique()]
     ends = sizes.cumsum() - 0.5
     if len(sizes) <= 40:

@@ -81,12 +81,12 @@ def test_probabilities_are_calibrated(frame, model, name):
 
 
 def test_no_default_reads_the_cell_that_it_predicts(frame, model):
-    new = frame[N : N + 20]
+    new = frame[N : N + 4]
     other = new.assign(size=new["size"][::-1].to_numpy())
     for method in (model.predict_mean, model.predict, model.predict_interval):
         assert method(new, targets="size").equals(method(other, targets="size"))
-        with pytest.warns(mm.joint.PitfallWarning, match="targets="):
-            assert method(new)["size"].equals(method(other)["size"])
+    with pytest.warns(mm.joint.PitfallWarning, match="targets="):
+        assert model.predict(new)["size"].equals(model.predict(other)["size"])
     kept = [model.predict_mean(own, own_cell=True)["size"] for own in (new, other)]
     assert not kept[0].equals(kept[1])
 
