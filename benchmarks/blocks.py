@@ -128,7 +128,7 @@ def run():
             kind = "ordinal" if target in options.get("ordinal", ()) else "real"
             row = {"data": name, "from": source, "to": target, "targets": kind}
             rows.append(row | summary(found[target]))
-    report("blocks", rows)
+    report("blocks", rows, digits=3)
 
 
 if __name__ == "__main__":

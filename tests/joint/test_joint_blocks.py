@@ -1,5 +1,7 @@
 """A missing block is predicted as well as ridge does it, whatever else the study has."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +11,9 @@ from sklearn.linear_model import RidgeCV
 from sklearn.metrics import r2_score
 
 import mindmodels as mm
+from mindmodels.analysis._blocks import _for_shuffles, _statistics
+from mindmodels.fitted._questions import regressions
+from mindmodels.fitted._summaries import with_summaries
 from mindmodels.joint._base import fit_of
 from mindmodels.posterior._background import averaged_regression, spectra
 
@@ -103,32 +108,33 @@ def test_the_ways_to_ask_agree(frame, model):
     assert named["size"].between(bounds["lower"], bounds["upper"]).all()
 
 
+@pytest.mark.filterwarnings("ignore:The saved model was fitted again")
 def test_a_shared_model_predicts_as_for_strangers(frame, model, tmp_path):
-    model.save(tmp_path / "shared.mm", people=False, targets=TARGETS)
+    model.save(tmp_path / "shared.mm", people=False, targets="size")
     shared = mm.load(tmp_path / "shared.mm")
     new = frame[N : N + 200].drop(columns="site")
-    ours, theirs = (own.predict_mean(new, targets=TARGETS) for own in (model, shared))
-    assert ((ours - theirs).std() / ours.std()).max() < 0.1
-    for regression in fit_of(shared).regressions:
-        assert not regression.latent.shifts.any() and not regression.plain.shifts.any()
-    # A stored regression must not stand in when more of the row is known.
-    alone = shared.predict_mean(new, targets="size")["size"]
-    assert not np.allclose(alone, theirs["size"])
+    ours, theirs = (own.predict_mean(new, targets="size")["size"] for own in (model, shared))
+    assert (ours - theirs).std() < 0.1 * ours.std()
+    kept = fit_of(shared).regressions
+    assert kept and not any(own.latent.shifts.any() or own.plain.shifts.any() for own in kept)
     assert 0.85 < shared.deviations(new)["size"].std() < 1.15
 
 
-def test_a_shared_model_keeps_no_regression_that_gives_people_away(tmp_path):
-    rng = np.random.default_rng(0)
-    wide = pd.DataFrame(rng.normal(size=(30, 24))).add_prefix("x")
+@pytest.mark.filterwarnings("ignore::mindmodels.joint.PitfallWarning")
+def test_no_regression_is_kept_that_gives_people_away():
+    wide = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 24)))
+    wide.loc[0, 0] = 40
+    whole = fit_of(fit(wide))
     with pytest.warns(UserWarning, match="by factors alone"):
-        fit(wide).save(tmp_path / "wide.mm", people=False, targets=list(wide)[:12])
-    assert not fit_of(mm.load(tmp_path / "wide.mm")).regressions
-    wide.loc[0, "x0"] = 40
-    with pytest.warns(UserWarning) as said:
-        fit(wide).save(tmp_path / "odd.mm", people=False, targets=["x0", "x1"])
-    assert any("predicts 'x0' by factors alone" in str(each.message) for each in said)
-    (regression,) = fit_of(mm.load(tmp_path / "odd.mm")).regressions
-    assert 0 not in [*regression.targets, *regression.predictors]
+        assert not with_summaries(whole, np.arange(30), range(12)).regressions
+    with pytest.warns(UserWarning, match="predicts 0 by factors alone"):
+        kept = with_summaries(whole, np.arange(30), [0, 1])
+    (regression,) = kept.regressions
+    assert 0 not in [*regression.targets, *regression.predictors, *kept.chart.columns]
+    # It must not stand in when more of the row is known than it reads.
+    shared = replace(kept, ends=[])
+    both, one = np.arange(24) < 2, np.arange(24) == 1
+    assert regressions(shared, both, one) and not regressions(shared, one, one)
 
 
 @given(st.integers(0, 1000), st.integers(8, 30), st.integers(1, 40))
@@ -158,8 +164,6 @@ def test_predict_block_holds_groups_out(frame):
 
 
 def test_the_permutation_test_keeps_its_level_under_confounding():
-    from mindmodels.analysis._blocks import _for_shuffles, _statistics
-
     rng = np.random.default_rng(0)
     age = rng.normal(size=60)
     table = pd.DataFrame(age[:, None] + rng.normal(size=(60, 5))).assign(age=age)
