@@ -30,7 +30,7 @@ from sklearn.naive_bayes import GaussianNB
 
 import mindmodels as mm
 
-np.int = int  # neuroCombat still uses this name
+np.int = int  # noqa: NPY001 (neuroCombat still uses this name)
 COVARIATES = ["age", "sex", "site"]
 NOMINAL = {"n_warmup": 2, "n_draws": 4, "thin": 1, "n_chains": 1, "n_jobs": 1, "progress": False}
 
