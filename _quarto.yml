@@ -27,6 +27,9 @@ website:
           - how-to/convergence.ipynb
           - how-to/pick_a_model.ipynb
           - how-to/new_people.ipynb
+          - how-to/blocks.ipynb
+          - how-to/sites_and_norms.ipynb
+          - how-to/brain_regions.ipynb
           - how-to/scales.ipynb
           - how-to/scores.ipynb
           - how-to/covariates.ipynb
@@ -48,6 +51,7 @@ website:
           - tutorials/decoding.ipynb
           - tutorials/sparse_regression.ipynb
           - tutorials/brain_behaviour.ipynb
+          - tutorials/cortex.ipynb
           - tutorials/one_study.ipynb
       - {section: "1. Probit factorization", contents: "bmf/*"}
       - {section: "2. Sparse precision prior", contents: "precision/*"}

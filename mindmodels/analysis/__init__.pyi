@@ -13,3 +13,5 @@ from ._information import Information as Information
 from ._information import information as information
 from ._next_question import next_question as next_question
 from ._short_forms import short_form as short_form
+from ._blocks import BlockPrediction as BlockPrediction
+from ._blocks import predict_block as predict_block

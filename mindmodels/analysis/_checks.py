@@ -33,7 +33,7 @@ def check_study(
         A row for each finding, with its ``column``, ``detail`` and ``kind``: "given away" (one
         column or its gaps all but determine a target), "exact sum", "duplicate" (of another
         item), "not a line" (a covariate's codes seem to be groups), "never observed" (in some
-        group), "outlier" or "rounding".
+        group), "outlier" or "failed" (a cortical thickness of 0), "rounding".
 
     Notes
     -----

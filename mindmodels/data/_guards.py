@@ -21,6 +21,7 @@ from ._columns import listing
 from ._described import described, level_codes
 from ._encoding import level_positions, real_values
 from ._leaks import binned, exact_sums, looked_up, separation
+from ._regions import n_failed
 from ._study import Study
 
 # %% ../../nbs/data/22_guards.ipynb #f43103fd
@@ -40,6 +41,7 @@ ADVICE = {
     "other ways; if they name groups, such as sites, list them in levels=",
     "never observed": "A group never has a column, so its imputed values cannot be checked",
     "outlier": "Values lie far from all the rest; correct them, or declare them in missing=",
+    "failed": "A thickness of 0 is a failed measurement; make it a gap with missing={column: [0]}",
     "rounding": "A column seems to vary only by rounding; give it the type 'ignore'",
 }
 
@@ -275,7 +277,12 @@ def pitfalls(study: Study, targets: Sequence[Hashable] | None = None) -> list[Pi
     found += coded_groups(about, numbers)
     for name, levels in described(study, "real", "covariate")["levels"].items():
         if levels is None:
-            found += odd_numbers(name, real_values(study.data[name]))
+            values = real_values(study.data[name])
+            count = n_failed(name, values)
+            if count:
+                found.append(Pitfall("failed", name, f"is 0 in {count:,} of the rows"))
+                values = values[values != 0]
+            found += odd_numbers(name, values)
     return found
 
 

@@ -1,3 +1,5 @@
+from ._brains import load_abide as load_abide
+from ._brains import load_nspn as load_nspn
 from ._brains import load_aomic_piop2 as load_aomic_piop2
 from ._brains import load_haxby_slice as load_haxby_slice
 from ._brains import load_neuroquery as load_neuroquery

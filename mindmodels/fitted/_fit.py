@@ -21,8 +21,10 @@ from ..data._study import Study
 from ._fills import with_fills
 from ._from_study import table_of, with_known_levels, without_far_values
 from ..posterior._axes import Axes
+from ..posterior._blocks import Regression
 from ..posterior._intervals import central, rhat
 from ..posterior._new_people import first_twins
+from ..posterior._norms import Chart
 from ..posterior._posterior import People, Posterior, map_people
 from ..sampler._chains import Chain
 from ..sampler._plan import Plan
@@ -50,6 +52,9 @@ class Fit:
     n_jobs: int | None = None  # these two are the model's, as they are at the time of the call
     progress: bool = False
     sampling: Sampling = UNGROUPED
+    # Of one block on another. Only a shared model stores any. Formats 1 and 2 have None.
+    regressions: tuple[Regression, ...] | None = None
+    chart: Chart | None = None  # the norms, in a shared model
 
     def need_people(self, purpose: str = "Results for the fitted people need") -> None:
         """Refuse a model that was saved without its people."""

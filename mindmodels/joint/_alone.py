@@ -6,7 +6,7 @@
 __all__ = ['ProbitBMF']
 
 # %% ../../nbs/joint/21_alone.ipynb #8b67e4a4
-from typing import Self
+from typing import Any, Self
 
 import pandas as pd
 from sklearn.base import BaseEstimator
@@ -75,15 +75,19 @@ class ProbitBMF(Storable, BaseEstimator):
         check_is_fitted(self)
         return self.model_.set_params(n_jobs=self.n_jobs, progress=self.progress)
 
-    def predict_proba(self, new: New = None) -> pd.DataFrame:
+    def predict_proba(
+        self, new: New = None, *, targets: Any = None, own_cell: bool | None = None
+    ) -> pd.DataFrame:
         """The probability of every level of every item: people by (column, level) pairs.
 
         Parameters
         ----------
         new : DataFrame, optional
             Other people.
+        targets, own_cell : optional
+            As in `JointModel.predict_proba`.
         """
-        return self._model().predict_proba(new)
+        return self._model().predict_proba(new, targets=targets, own_cell=own_cell)
 
     def impute(self, new: New = None) -> pd.DataFrame:
         """The table with each gap filled by its most probable level, or a real column's mean.

@@ -125,6 +125,7 @@ def _examined(run: Run, table: Table, n_jobs: int | None) -> Fit | str:
         ends,
         run.is_format_1,
         sampling=run.sampling,
+        regressions=(),
     )
 
 

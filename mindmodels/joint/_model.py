@@ -23,6 +23,7 @@ from mindmodels.joint import (
     _named_scales,
     _network,
     _new_items,
+    _norms,
     _people,
     _presenting,
     _scikit_learn,
@@ -111,6 +112,8 @@ class JointModel(Summarised, ChoosesOutput, TransformerMixin, Model, auto_wrap_o
     sample = _scikit_learn.labelling_arrays(_answers.sample)
     imputations = _answers.imputations
     predict_from_wording = _new_items.predict_from_wording
+    deviations = _norms.deviations
+    harmonize = _norms.harmonize
 
     transform = _scores.transform
     fit_transform = _scores.fit_transform  # type: ignore[assignment]

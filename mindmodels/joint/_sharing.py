@@ -33,6 +33,7 @@ from mindmodels.data._rare import (
 from ..data._stand_ins import StandIns
 from ..data._study import Study
 from ..fitted._fit import Fit
+from ..fitted._summaries import with_summaries
 from ._base import Model, fit_of
 from ..sampler._draws import Draw
 from ..storage._files import Storable, StrPath
@@ -231,7 +232,7 @@ def _shared_masks(fit: Fit, people: np.ndarray) -> np.ndarray:
     return masks[is_given | (counts == 0) | (counts >= FEWEST_PEOPLE)]
 
 
-def without_people(model: Model) -> Fit:
+def without_people(model: Model, targets: Any = None) -> Fit:
     """The model's fit, with nothing that fewer than five people share."""
     fit = fit_of(model)
     if fit.posterior.settings.prior == "orthogonal":
@@ -243,6 +244,7 @@ def without_people(model: Model) -> Fit:
         return model._fit
     shared, stand_ins = _without_rare(model)
     people = people_of(shared.study, shared.sampling)
+    shared = with_summaries(shared, people, targets)
     measures = described(shared.study, "real").index
     links = [
         shared_link(link, real_values(shared.study.data[name]), people)
@@ -260,7 +262,7 @@ def without_people(model: Model) -> Fit:
     return replace(shared, study=study, posterior=posterior, ends=[], sampling=sampling)
 
 # %% ../../nbs/joint/08_sharing.ipynb #1817c809
-def save(self: Model, path: StrPath, *, people: bool = True) -> None:
+def save(self: Model, path: StrPath, *, people: bool = True, targets: Any = None) -> None:
     """Write the fitted model to one file, which `mindmodels.load` reads. It holds no pickle.
 
     Parameters
@@ -273,9 +275,12 @@ def save(self: Model, path: StrPath, *, people: bool = True) -> None:
         has such answers, the model is first fitted again without them, with a warning. The saved
         model scores, predicts and imputes new people, all as of new groups, and gives loadings,
         effects and the columns' graphs.
+    targets : column or list of columns, optional
+        With people=False, a block that the saved model should predict from the other columns as
+        well as this one does. All the real columns, and all the items, are such blocks already.
     """
     if not people:
-        shared = without_people(self)
+        shared = without_people(self, targets)
         self = copy.copy(self)
         self._fit = shared
     Storable.save(self, path)

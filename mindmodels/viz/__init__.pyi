@@ -23,3 +23,6 @@ from ._scales import plot_item_curves as plot_item_curves
 from ._scales import plot_information as plot_information
 from ._scales import plot_residuals as plot_residuals
 from ._scales import plot_sum_scores as plot_sum_scores
+from ._regions import plot_edges as plot_edges
+from ._regions import plot_regions as plot_regions
+from ._regions import region_image as region_image

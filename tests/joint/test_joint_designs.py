@@ -156,7 +156,9 @@ def test_a_new_persons_prediction_is_exact_for_real_columns_and_quiet_for_ordina
     def noise(given, wanted):
         # A person's random numbers follow from their row, and the last digit changes them.
         twice = [given.assign(region0=given["region0"] * factor) for factor in (1, 1 + 1e-13)]
-        first, second = (model.predict_mean(own).filter(like=wanted) for own in twice)
+        first, second = (
+            model.predict_mean(own, own_cell=True).filter(like=wanted) for own in twice
+        )
         return ((first - second).std() / np.sqrt(2) / first.std()).max()
 
     assert noise(frame[300:].filter(regex="region[012]"), "region") < 1e-6

@@ -83,7 +83,7 @@ def test_a_new_person_does_not_depend_on_the_others(mixed, model):
 
 
 def test_fitted_people_placed_as_new_agree_with_their_draws(mixed, model):
-    again, stored = model.predict_mean(mixed[1][:200]), model.predict_mean()
+    again, stored = model.predict_mean(mixed[1][:200], own_cell=True), model.predict_mean()
     assert ((again - stored).std() / stored.std()).max() < 0.2
 
 
