@@ -29,6 +29,9 @@ website:
           - how-to/convergence.ipynb
           - how-to/pick_a_model.ipynb
           - how-to/new_people.ipynb
+          - how-to/blocks.ipynb
+          - how-to/sites_and_norms.ipynb
+          - how-to/brain_regions.ipynb
           - how-to/scales.ipynb
           - how-to/structural_models.ipynb
           - how-to/scores.ipynb
@@ -52,6 +55,7 @@ website:
           - tutorials/decoding.ipynb
           - tutorials/sparse_regression.ipynb
           - tutorials/brain_behaviour.ipynb
+          - tutorials/cortex.ipynb
           - tutorials/one_study.ipynb
       - section: The course
         contents:
