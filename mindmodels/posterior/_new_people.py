@@ -115,7 +115,7 @@ def _follow_chain(
     """For each draw: the drawn rows, the smooth ones, and now and then the blur."""
     masks, of_people = np.unique(seen, axis=1, return_inverse=True)
     everyone = np.random.default_rng(0)
-    is_styled = (new.block.ordinal >= 0).any(axis=0)[:, None]
+    is_styled = (new.block.ordinal.T >= 0).any(axis=1, keepdims=True)
     for number, draw in enumerate(draws):
         given = Conditional.of(draw, settings, part, new.block.kept, masks, of_people)
         own = np.zeros((draw.side.rank, len(part)))
@@ -161,7 +161,7 @@ def _n_steps(table: Table, masks: np.ndarray, settings: Settings) -> np.ndarray:
         is_loose = np.hstack(
             [table.ordinal >= 0, table.categorical >= 0, table.lower < table.upper]
         )
-        return _STEPS * is_loose.any(axis=1)
+        return np.where(is_loose.any(axis=1), _STEPS, 0)
     ratio = (masks[covering_pattern(table, masks)].sum(axis=1) + 1) / (observed.sum(axis=1) + 1)
     return _STEPS * 2 ** np.minimum(np.log2(ratio).round(), 3).astype(int)
 

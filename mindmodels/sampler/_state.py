@@ -172,7 +172,7 @@ class State:
 
     def centres(self, rows: slice) -> Singles | None:
         """The prior means of these people's scores, rank x people, unless they are zero."""
-        parts = [self.factors.bases, self.groups and self.groups.scores]
+        parts = [self.factors.bases, self.groups.scores if self.groups else None]
         known = [part[:, rows] for part in parts if part is not None]
         return sum(known[1:], known[0]) if known else None
 

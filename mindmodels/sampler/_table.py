@@ -80,10 +80,10 @@ class Table:
         return len(self.design)
 
     def take(self, rows: slice | np.ndarray) -> "Table":
-        arrays = self.ordinal, self.categorical, self.lower, self.upper, self.design
         groups, weights = (own if own is None else own[rows] for own in (self.groups, self.weights))
-        part = Table(self.layout, *(array[rows] for array in arrays))
-        return replace(part, groups=groups, weights=weights)
+        levels = self.ordinal[rows], self.categorical[rows]
+        bounds = self.lower[rows], self.upper[rows]
+        return Table(self.layout, *levels, *bounds, self.design[rows], groups, weights)
 
     def observed(self) -> np.ndarray:
         return np.hstack([self.ordinal >= 0, self.categorical >= 0, ~np.isnan(self.lower)])

@@ -15,7 +15,7 @@ from scipy.special import ndtr, ndtri
 from scipy.stats import qmc
 
 from ..bmf._ordinal import OrdinalLink
-from ..bmf._real import LinearLink, RealLink
+from ..bmf._real import LinearLink, RankLink, RealLink
 from ..core._normal import Floats
 from ..posterior._axes import matrix_root
 from ._moments import Sample
@@ -23,6 +23,16 @@ from ._scale_draws import ScaleDraws
 
 # %% ../../nbs/scales/05_reliability.ipynb #fd3d7322
 _N_TERMS = 40
+
+
+def _coarsened(link: RankLink, n_steps: int = 100) -> RankLink:
+    """The link with runs of rare values pooled into their means, so that it has few steps."""
+    middles = (link.shares[1:] + link.shares[:-1]) / 2
+    runs = np.unique((middles * n_steps).astype(int), return_inverse=True)[1]
+    weights = np.diff(link.shares)
+    shares = np.bincount(runs, weights)
+    means = np.bincount(runs, weights * link.observed) / shares
+    return RankLink(means, np.r_[0, shares.cumsum()[:-1], 1])
 
 
 def staircase(thresholds: Floats, codes: Floats, n_terms: int = _N_TERMS) -> tuple[Floats, Floats]:
@@ -86,7 +96,7 @@ class Answers:
             terms[1:2, :, 0] = link.spread * units * sd
             squares = terms[0] ** 2 + (link.spread * units * sd)[:, None] ** 2
         else:
-            link = link.coarsened(100)
+            link = _coarsened(link)
             cuts = (ndtri(link.shares[1:-1]) / units[:, None] - mean[:, None]) / sd[:, None]
             terms, squares = staircase(cuts[:, None], link.observed - link.observed[0], n_terms)
         n_styles = self._cuts.shape[2]

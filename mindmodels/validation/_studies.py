@@ -18,7 +18,8 @@ import pandas as pd
 
 from ..data._encoding import level_positions, real_values
 from ..data._matching import align
-from ..data._study import Study, with_gaps
+from ..data._study import Study
+from ..data._values import with_gaps
 
 # %% ../../nbs/validation/06_studies.ipynb #23adf2ef
 def as_numbers(values: pd.Series, levels: Sequence[Any] | None) -> pd.Series:

@@ -38,7 +38,7 @@ class Between:
     def unknown(self, n_known: int = 0) -> Floats:
         """The maps of all that is unknown of a new row that is in so many fitted groups."""
         weight = np.eye(len(self.within))[len(self.within) - self.has_weights :]
-        slopes = [] if self.slope_maps is None else self.slope_maps[n_known:]
+        slopes = self.maps[:0] if self.slope_maps is None else self.slope_maps[n_known:]
         return np.vstack([*self.maps[n_known:], *slopes, weight])
 
 

@@ -49,7 +49,7 @@ class GroupMeans:
             of_groups[level.of_rows] = outer[-1].of_rows
             own = own - outer[-1].columns[0].take(of_groups, axis=1)
         roots = np.sqrt(np.bincount(level.of_rows), dtype=Single)
-        means = level.sums(rows) / roots
+        means = (level.sums(rows) / roots).astype(Single, copy=False)
         return cls(level, own.copy(), means)
 
     def sums(self, total: Floats) -> tuple[Floats, Floats, np.ndarray]:
