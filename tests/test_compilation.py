@@ -61,8 +61,8 @@ def test_other_peoples_functions_compile_unannounced(caplog):
 
 def test_an_import_of_several_lines_is_followed():
     root = Path(mindmodels.__file__).parent
-    assert "from mindmodels.bmf._features import (" in (root / "sampler/_columns.py").read_text()
-    assert root / "bmf/_features.py" in _sources(root / "sampler/_columns.py", {})
+    assert "from mindmodels.bmf._regression import (" in (root / "sampler/_features.py").read_text()
+    assert root / "bmf/_regression.py" in _sources(root / "sampler/_features.py", {})
 
 
 def rounds_by_address(function, signature):

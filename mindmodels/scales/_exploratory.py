@@ -9,7 +9,7 @@ __all__ = ['parallel_analysis', 'explore']
 import numpy as np
 
 from ..core._normal import Floats
-from ..posterior._rotation import varimax
+from ..core._rotation import varimax
 from ._confirmatory import FactorModels, key_structure
 from ._projection import nearest, project
 
