@@ -33,7 +33,9 @@ def test_accuracies_are_the_measured_ones():
     assert re.findall(r"% \| (0\.\d+) \|", TEXT) == [f"{value:.3f}" for value in measured]
 
 
-def test_speeds_are_the_measured_ones():
-    peers = pd.read_csv(ROOT / "benchmarks/results/sampler_peers.csv", index_col="sampler")
-    leads = peers["ours_over_this"].drop("mindmodels")
-    assert f"{leads['NumPyro NUTS']:.0f} times" in TEXT and f"{leads.min():.1f} times" in TEXT
+@pytest.mark.parametrize("case", ["base", "ordinal"])
+def test_the_networks_scores_are_the_measured_ones(case):
+    table = pd.read_csv(ROOT / "benchmarks/results/sparse_graphs.csv", index_col=["case", "method"])
+    scores = table.loc[case, "f1"]
+    ours, best = scores["SparsePrecision"], scores.drop("SparsePrecision").max()
+    assert re.search(rf"is {ours:.2f},? against {best:.2f}", TEXT)
