@@ -47,17 +47,19 @@ def truth_of(study: Study, names: Sequence[Hashable]) -> Forecast:
 def model_forecast(
     model: JointModel, new: pd.DataFrame | None, names: Sequence[Hashable]
 ) -> Forecast:
-    """A fitted model's forecast of these columns."""
+    """A fitted model's forecast of these columns. The cells to be scored are already hidden."""
     levels = modelled(model.study_)["levels"].to_dict()
     forecast = Forecast()
-    targets = None if new is None else list(names)
+    lacks_them = new is not None and not new.columns.isin(names).any()
+    # Naming columns as targets would also hide the answers that are left in them.
+    asked: dict[str, Any] = {"targets": list(names)} if lacks_them else {"own_cell": True}
     items = [name for name in names if levels[name] is not None]
     if items:
-        shares = model.predict_proba(new, targets=targets)
+        shares = model.predict_proba(new, **asked)
         forecast.update({name: shares[name].to_numpy() for name in items})
     real = [name for name in names if levels[name] is None]
     if real:
-        means = model.predict_mean(new, targets=targets)
+        means = model.predict_mean(new, **asked)
         forecast.update({name: means[name].to_numpy() for name in real})
     return {name: forecast[name] for name in names}
 

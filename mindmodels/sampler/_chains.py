@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 from joblib import cpu_count, effective_n_jobs
 
+from ..core._cluster import active_client
 from ..core._parallel import parallel_map
 from ..ftm._text import Documents
 from ._collapsed import choose_collapsed
@@ -124,7 +125,7 @@ def run_chains(
         share_ranks([chain.state for chain in chains], [chain.rng for chain in chains])
     until = meeting if min(done) < meeting else plan.n_sweeps
     n_threads = max(1, min(effective_n_jobs(n_jobs), cpu_count()) // len(chains))
-    if len(data.order) * len(data.layout.owners) < _SMALL:
+    if len(data.order) * len(data.layout.owners) < _SMALL and active_client() is None:
         n_jobs = 1
     watch = _Watch(bar, stop)
     try:

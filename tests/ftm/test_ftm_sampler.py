@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy.special import logit
 
 from mindmodels.core._geweke import geweke, largest_z
-from mindmodels.ftm import _estimator, _sampler
+from mindmodels.ftm import _fitting, _sampler
 from mindmodels.ftm._model import draw_categories, draw_dirichlet, open_topics
 from mindmodels.ftm._new_texts import place_documents
 from mindmodels.ftm._sampler import TopicState, start_topics, update_topics
@@ -79,12 +79,12 @@ def test_joint_distribution():
 
 def test_joint_distribution_with_learnt_rates():
     def draw_with_rates(rng):
-        rates = rng.beta(_estimator._EXPECTED_TOPICS / 3, 1, 3)
+        rates = rng.beta(_fitting._EXPECTED_TOPICS / 3, 1, 3)
         return rates, draw_prior(rng, logit(rates))
 
     def sweep(joint, rng):
         state, bits, documents = joint[1]
-        rates = _estimator._sweep(state, documents, bits, rng)
+        rates = _fitting._sweep(state, documents, bits, rng)
         return rates, with_words(state, bits, rng)
 
     def measure(joint):

@@ -104,7 +104,7 @@ def test_every_result_works(model, tmp_path):
     assert scales.intraclass().index.unique("level").tolist() == LEVELS
     model.report(tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text()
-    assert "random effects" in page and "urvey weights" in page and "patient-" not in page
+    assert "random intercepts" in page and "urvey weights" in page and "patient-" not in page
     assert "whole groups it had not seen" in page
 
 
