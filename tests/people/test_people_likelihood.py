@@ -195,10 +195,14 @@ def test_degenerate_tables(frame, columns):
     assert model.person_fit()["flagged"].mean() < 0.1
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_people_who_answer_alike_count_towards_each_others_p_value(seed):
-    choice = pd.Categorical(np.repeat(["rare", "usual", "common"], [200, 600, 1200]))
-    model = fitted(pd.DataFrame({"choice": choice}), 3, n_warmup=200, random_state=seed)
-    found = model.person_fit()["p_value"].groupby(choice)
-    assert (found.nunique() == 1).all()
-    np.testing.assert_allclose(found.mean()[["rare", "usual", "common"]], [0.1, 0.4, 1], atol=0.035)
+def test_people_who_answer_alike_count_towards_each_others_p_value():
+    """Rows are judged among those of their level, so the commonest one is not odd at all."""
+    rng = np.random.default_rng(0)
+    answers = pd.DataFrame(rng.normal(2 * rng.normal(size=(2000, 1)) + [-2, -1, 0, 1, 2]) > 0)
+    answers = answers.astype(int).add_prefix("q")
+    answers.iloc[:2] = [1, 1, 0, 0, 0]  # yes to the hardest items only
+    found = fitted(answers, 3, n_warmup=200).person_fit()["p_value"]
+    by_pattern = found.groupby(answers.astype(str).sum(axis=1))
+    assert (by_pattern.nunique() == 1).all()
+    assert by_pattern.mean()["11000"] < 0.01
+    assert by_pattern.mean()["00011"] > 0.9
