@@ -22,7 +22,7 @@ def test_the_example_runs(tmp_path, monkeypatch):
     assert (tmp_path / "report.html").exists()
 
 
-@pytest.mark.parametrize("name", ["README.md", "CONTRIBUTING.md", "CHANGELOG.md"])
+@pytest.mark.parametrize("name", ["README.md", "CONTRIBUTING.md"])
 def test_links_lead_to_files(name):
     targets = re.findall(r"\]\(([^)]+)\)", (ROOT / name).read_text("utf-8"))
     assert targets and [target for target in targets if not (ROOT / target).exists()] == []

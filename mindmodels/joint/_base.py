@@ -11,7 +11,6 @@ from typing import Any, TypeVar
 
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
-from sklearn.utils.validation import check_is_fitted
 
 from ..core._random import RandomState
 from ..fitted._fit import Fit
@@ -79,5 +78,6 @@ def fit_of(model: Model) -> Fit:
     """The model's fit, or an error that says why it has none."""
     if hasattr(model, "_unfinished"):
         raise NotFittedError("This run was stopped before its end. Finish it with resume().")
-    check_is_fitted(model)
+    if not hasattr(model, "_fit"):
+        raise NotFittedError(f"This {type(model).__name__} is not fitted yet. Call fit first.")
     return replace(model._fit, n_jobs=model.n_jobs, progress=model.progress)

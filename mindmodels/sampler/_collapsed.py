@@ -223,7 +223,7 @@ def _step_sizes(state: State, kinds: np.ndarray, n_people: int, n_groups: int) -
 def _move(
     sweep: Sweep, kept: Floats, sums: Floats, counts: np.ndarray, sizes: Floats
 ) -> tuple[Floats, float]:
-    """The factors for the latent variables, and the chance of acceptance."""
+    """What to multiply each column's latent variables by, and the chance of acceptance."""
     state = sweep.state
     factors = state.factors
     layout = sweep.data.layout
