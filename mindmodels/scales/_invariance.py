@@ -137,6 +137,9 @@ def _linked(
     return Evidence(found[0], found[1], sum(own.n_people for own in groups)), residuals
 
 # %% ../../nbs/scales/12_invariance.ipynb #39257977
+_THRESHOLD_WEIGHT = 0.25
+
+
 def _threshold_misfit(
     groups: list[GroupDraws], residuals: Floats, shares: Floats
 ) -> tuple[float, Floats]:
@@ -183,8 +186,8 @@ def invariance_steps(
             misfit *= tested.corrections[0] / tested.corrections[1]
         if step == "scalar":
             extra, extra_null = _threshold_misfit(groups, residuals, shares)
-            misfit += extra
-            null = null + extra_null
+            misfit += _THRESHOLD_WEIGHT * extra
+            null = null + _THRESHOLD_WEIGHT * extra_null
             df += (len(groups) - 1) * int((n_cuts - 2).clip(0).sum())
         chi2 = chi_square(misfit, null, df) if df else np.nan
         row = {"chi2": chi2, "df": df, "p_value": p_value(chi2, df), "srmr": srmr(tested, counted)}
