@@ -232,3 +232,38 @@ def test_response_styles_do_not_flatter_the_fit(real_data):
     scales = textbook(real_data, "science").scales("f =~ Comfort + Work + Future + Benefit")
     found = scales.fit_indices(level=0.9).loc["rmsea", ["value", "lower", "upper"]]
     np.testing.assert_allclose(found, [0.186, 0.108, 0.271], atol=0.04)
+
+
+def test_the_difference_between_the_schools_rests_on_all_items(real_data):
+    frame = pd.read_csv(real_data / "textbook" / "holzinger_swineford.csv")
+    frame = frame.assign(age=frame["ageyr"] + frame["agemo"] / 12).dropna()
+    covariates = ["school", "sex", "grade", "age"]
+    study = mm.Study(frame[NAMES + covariates], types=dict.fromkeys(covariates, "covariate"))
+    model = mm.JointModel(6, real_link="linear", random_state=0, **SHORT).fit(study)
+    scales = model.scales(THREE + "a + b + c ~ school + sex + grade + age")
+    with pytest.warns(mm.joint.KeyWarning, match="on the fair ones, which leave out 'x3'"):
+        found = scales.effects().loc["school=Pasteur", "effect"]
+    np.testing.assert_allclose(found, [0.356, -0.464, 0.268], atol=0.05)
+
+
+@pytest.mark.filterwarnings("ignore:The items 'N1' and 'N2'")
+def test_the_indices_of_a_small_sample_are_lavaans(real_data):
+    answers = mm.datasets.load_bfi().answers[:250]
+    model = mm.JointModel(12, random_state=0, **SHORT).fit(answers)
+    text = "\n".join(f"{k} =~ {k}1 + {k}2 + {k}3 + {k}4 + {k}5" for k in "ACENO")
+    found = model.scales(text).fit_indices()["value"]
+    np.testing.assert_allclose(found[["srmr", "rmsea"]], [0.100, 0.111], atol=0.012)
+    assert found["cfi"] == pytest.approx(0.685, abs=0.03)
+
+
+@pytest.mark.parametrize("moved", [[0.7, 0.7, 0.7, 0.7], [0, 0.5, -0.3, 0]], ids=["all", "inner"])
+def test_the_scalar_step_sees_an_item_whose_thresholds_have_moved(moved):
+    rng = np.random.default_rng(0)
+    group = np.arange(1200) % 2
+    hidden = rng.normal(0.75 * rng.normal(0.3 * group)[:, None], 0.66, (1200, 5))
+    cuts = np.tile([-1.2, -0.5, 0.5, 1.2], (1200, 5, 1))
+    cuts[group == 1, 0] += moved
+    frame = pd.DataFrame((hidden[..., None] > cuts).sum(axis=2), columns=NAMES[:5])
+    scales = mm.JointModel(4, random_state=0, **SHORT).fit(frame).scales({"f": NAMES[:5]})
+    found = scales.invariance(group)["p_value"]
+    assert found["scalar"] < 0.001 < found[["configural", "metric"]].min()
