@@ -26,7 +26,7 @@ import mindmodels as mm
 from mindmodels.precision import SparsePrecision, simulate_graph
 
 BINS = [0, 0.05, 0.2, 0.5, 0.8, 0.95, 1]
-N_TABLES, N_PAIRS = 60, 40
+N_TABLES, N_PAIRS = 180, 100
 
 
 def network_of(table):

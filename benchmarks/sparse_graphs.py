@@ -1,10 +1,12 @@
 """Does `SparsePrecision` find planted graphs, beside qgraph and scikit-learn? All use defaults.
 
 Tables come from `simulate_graph`, with seeds that played no part in developing the sampler. Ours is
-the graph at fdr=0.05. `ggmModSelect` takes its stepwise search only at 10 nodes, since beyond that
-it is slow. With gaps, qgraph gets pairwise Spearman or polychoric correlations, and the time for
-them counts. A peer that fails, or passes 20 CPU seconds, is counted under `failed`. So is
-`ggmModSelect` with 300 nodes or more nodes than rows, where it is too slow to be tried.
+the graph at fdr=0.05; a second row cuts the same fit at fdr=0.2, nearer to what the peers let in.
+`ggmModSelect` takes its stepwise search only at 10 nodes, since beyond that it is slow.
+
+With gaps, qgraph gets pairwise Spearman or polychoric correlations, and the time for them counts. A
+peer that fails, or passes 20 CPU seconds, is counted under `failed`. So is `ggmModSelect` with 300
+nodes or more nodes than rows, where it is too slow to be tried.
 
 The peers are slow on large tables, so those have one replicate. `se` is the standard error of the
 mean F1 over all tables of a row, and `behind_se` that of the paired difference from ours.
@@ -27,11 +29,11 @@ SHAPES = ["chain", "hubs", "random", "blocks"]
 CUTS = {"five levels": [-1.2, -0.4, 0.4, 1.2], "skewed": [0.25, 0.85, 1.4]}  # 60% at the floor
 CASES = {  # answers, rows, nodes, shapes, replicates
     "base": ("continuous", 500, 30, [*SHAPES, "grid", "tree"], 3),
-    "few rows": ("continuous", 100, 30, SHAPES, 2),
+    "few rows": ("continuous", 100, 30, SHAPES, 6),
     "many rows": ("continuous", 2000, 30, SHAPES, 1),
     "few nodes": ("continuous", 500, 10, SHAPES, 1),
     "ordinal": ("five levels", 500, 30, SHAPES, 2),
-    "skewed": ("skewed", 200, 30, SHAPES, 2),
+    "skewed": ("skewed", 200, 30, SHAPES, 6),
     "135 nodes": ("continuous", 500, 135, ["random"], 1),
     "wide": ("continuous", 100, 135, ["chain"], 1),
     "300 nodes": ("continuous", 2000, 300, ["random"], 1),
@@ -50,7 +52,11 @@ def table_of(planted, answers, seed):
 def our_edges(table):
     start = time.process_time()
     model = SparsePrecision(random_state=0, n_jobs=1, progress=False).fit(table)
-    return set(model.graph().edges), time.process_time() - start
+    seconds = time.process_time() - start
+    rates = {"SparsePrecision": 0.05, "SparsePrecision, fdr=0.2": 0.2}
+    return [
+        (name, set(model.network().graph(fdr=rate).edges), seconds) for name, rate in rates.items()
+    ]
 
 
 def run(case):
@@ -63,7 +69,7 @@ def run(case):
     tables = [table_of(planted, answers, seed) for seed, planted in enumerate(truths)]
     found = list(qgraph(tables, most_seconds=20))
     for number, table in enumerate(tables):
-        found.append((number, "SparsePrecision", *our_edges(table)))
+        found += [(number, *row) for row in our_edges(table)]
         found.append((number, "GraphicalLassoCV", *lasso_edges(table)))
     for number, method, edges, seconds in found:
         row = {"case": case, "answers": answers, "rows": n_rows, "nodes": n_nodes}
