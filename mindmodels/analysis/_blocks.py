@@ -171,7 +171,8 @@ class BlockPrediction:
     p_value : float
         Of the hypothesis that the predictors add nothing to the covariates.
     score : float
-        The test's statistic: the mean share of what the covariates leave that ridge explains.
+        The test's statistic: the mean share of what the covariates leave that a Bayesian ridge
+        regression on those residuals explains. The "ridge" above also shrinks the covariates.
     null_scores : ndarray
         The same for each shuffle.
     """

@@ -117,8 +117,8 @@ def without_far_values(encoded: Encoded, links: list[RealLink]) -> Encoded:
     return replace(encoded, real=real)
 
 # %% ../../nbs/fitted/01_from_study.ipynb #27a659b2
-def with_known_levels(study: Study, new: pd.DataFrame) -> pd.DataFrame:
-    """New people, without the levels that no fitted person had. Warns of any."""
+def with_known_levels(study: Study, new: pd.DataFrame, warns: bool = True) -> pd.DataFrame:
+    """New people, without the levels that no fitted person had."""
     found = []
     listed = study.columns[study.columns["levels"].notna() & (study.columns["type"] != "ignore")]
     if study._stand_ins:  # a shared model has its own rule for the columns that lost levels
@@ -142,7 +142,7 @@ def with_known_levels(study: Study, new: pd.DataFrame) -> pd.DataFrame:
             continue
         new = new.copy()
         new[name] = values
-    if found:
+    if found and warns:
         warnings.warn(
             f"Some new people have levels that no fitted person had: {'; '.join(found[:5])}. If "
             "these are right, declare them in the study's levels= before fitting.",

@@ -17,7 +17,9 @@ import pandas as pd
 from ..data._described import described
 from ..data._encoding import decode, encode
 from ..data._guards import PitfallWarning
+from ..data._study import Study
 from ..fitted._fit import Fit, New
+from ..fitted._from_study import with_known_levels
 from ..fitted._questions import Question, frame_of, modelled_names, target_names
 from ._base import Model, fit_of
 from ..posterior import _predictions as predictions
@@ -88,14 +90,21 @@ def _decoded(
     if new is None and fit.sampling.used:
         levels, real = _agreed(fit, levels, real)
     ordinal, categorical = np.hsplit(levels, [fit.posterior.layout.n_ordinal])
-    return decode(
-        fit.study,
-        fit.answers(new),
-        ordinal=ordinal,
-        categorical=categorical,
-        real=real,
-        only_gaps=only_gaps,
+    filled = partial(
+        decode, fit.study, ordinal=ordinal, categorical=categorical, real=real, only_gaps=only_gaps
     )
+    given = fit.answers(new)
+    answers = given.data if isinstance(given, Study) else given
+    known = None if given is None else with_known_levels(fit.study, answers, warns=False)
+    if known is None or known is answers:
+        return filled(given)
+    table = filled(known)
+    if only_gaps:  # an answer stays as it was given, even if the model could not use it
+        for name in answers:
+            is_stray = answers[name].notna() & (answers[name].astype(object) != known[name])
+            if is_stray.any():
+                table[name] = answers[name].where(answers[name].notna(), table[name].to_numpy())
+    return table
 
 
 def _best_guesses(question: Question, only_gaps: bool) -> pd.DataFrame:

@@ -145,11 +145,12 @@ def _fit_graph(model: "SparsePrecision", study: Study) -> dict[str, Any]:
     found = sample_graph(
         rows, generators, given=given, n_jobs=model.n_jobs, progress=model.progress
     )
-    advice = (
-        f"Run for longer, with thin={max(found.n_sweeps // 60, 4)}. Or, if answers nearly "
-        "determine one another, take them as numbers: Study(frame, types='real') and "
-        "real_link='linear'."
-    )
+    advice = f"Run for longer, with thin={max(found.n_sweeps // 60, 4)}."
+    if model.real_link != "linear" or (about["type"] != "real").any():
+        advice += (
+            " Or, if answers nearly determine one another, take them as numbers: "
+            "Study(frame, types='real') and real_link='linear'."
+        )
     sds = [1.0 if levels else real_values(values.dropna()).std() for values, levels in columns]
     units = np.where(about["type"] == "real", sds, found.covariance.diagonal() ** -0.5)
     names = about.index

@@ -8,6 +8,7 @@ __all__ = ['LabelPosterior', 'label_posterior', 'as_belief']
 # %% ../../nbs/multilabel/04_posterior.ipynb #e1a9fb2c
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -60,6 +61,14 @@ def _positive_levels(by_level: pd.DataFrame, columns: Any) -> dict[Any, list[Any
     return positive
 
 # %% ../../nbs/multilabel/04_posterior.ipynb #e36c839e
+def _level_probabilities(model: Any, shown: pd.DataFrame, columns: Any) -> pd.DataFrame:
+    if "own_cell" not in signature(model.predict_proba).parameters:
+        return model.predict_proba(shown)
+    # A JointModel predicts absent columns as a block. The wanted cells are hidden already.
+    hidden = [column for column in columns if shown[column].isna().all()]
+    return model.predict_proba(shown.drop(columns=hidden), own_cell=True)
+
+
 def label_posterior(
     model: Any, new: pd.DataFrame, columns: Any, *, n_draws: int = 500, keep_observed: bool = False
 ) -> LabelPosterior:
@@ -95,7 +104,7 @@ def label_posterior(
     for column in columns:
         if not keep_observed or column not in shown:
             shown[column] = np.nan
-    by_level = model.predict_proba(shown)
+    by_level = _level_probabilities(model, shown, columns)
     positive = _positive_levels(by_level, columns)
     completed = model.sample(shown, n_draws) if n_draws else []
     probabilities = pd.DataFrame(0.0, by_level.index, list(positive))

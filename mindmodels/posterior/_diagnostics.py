@@ -10,7 +10,13 @@ import numpy as np
 
 from ..core._gaussian import spectrum
 from ..core._normal import Floats
-from ._axes import Axes, component_draws, projections, standardised
+from mindmodels.posterior._axes import (
+    Axes,
+    component_draws,
+    identified_weights,
+    projections,
+    standardised,
+)
 from ._components import n_leading, reported_loadings, rotated
 from ._posterior import People, Posterior, spread_rows
 from ._predictions import expected_codes
@@ -47,7 +53,8 @@ def _group_traces(posterior: Posterior, columns: np.ndarray) -> Traces:
     for draw in posterior.draws:
         between = draw.between
         assert between
-        W, own = np.hsplit(draw.side.weights[columns], [draw.side.rank])
+        weights = identified_weights(draw, posterior.layout)[columns]
+        W, own = np.hsplit(weights, [draw.side.rank])
         parts = ((between.maps @ W.T) ** 2).sum(axis=1) + between.variances[:, columns]
         total = (
             parts.sum(axis=0) + np.vecdot(W @ between.within, W) + 1 / draw.side.precision[columns]

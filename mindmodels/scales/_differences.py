@@ -155,7 +155,8 @@ def effects(
     ----------
     anchors : {"all", "fair"} or list
         The items that the effect rests on. With "all", a `KeyWarning` says if biased items would
-        change an effect. "fair" leaves out those that seem biased, as `item_bias` shows them. A
+        change an effect. "fair" leaves out those that seem biased, as `item_bias` shows them,
+        but keeps more than half of a scale: if most items are biased, no rule can tell which. A
         list names the anchors; a scale with none of them in it uses all its items.
     points : bool
         True gives the effect in points of the scale's sum score. With all items as anchors that is

@@ -179,8 +179,7 @@ def invariance_steps(
             misfit, null = tested.excess(steps[-1].centre)
             df = tested.df - steps[-1].df
         else:
-            misfit = tested.misfit
-            null = tested.null
+            misfit, null = tested.statistic(has_ordinal=len(n_cuts) > 0)
             df = tested.df
         if step == "metric":
             misfit *= tested.corrections[0] / tested.corrections[1]

@@ -144,6 +144,10 @@ class KeyedFit:
         """The projections of the model's own draws, which need nobody's answers."""
         return replace(scale_draws(self.fit.posterior, self.draws.target), signs=self.draws.signs)
 
+    @property
+    def has_ordinal(self) -> bool:
+        return bool((self.draws.chosen < self.fit.posterior.layout.n_ordinal).any())
+
     @cached_property
     def tested(self) -> Tested:
         """The model beside the answers as they were given."""

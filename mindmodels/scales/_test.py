@@ -17,6 +17,7 @@ from ._confirmatory import Structure, batches
 from ._discrepancy import degrees_of_freedom
 from ._moments import LAST_WORTH, prior_worth
 from ._projection import Projection, nearest, project
+from ._weighing import weighed_misfit
 
 # %% ../../nbs/scales/10_test.ipynb #c3fcf52c
 def _root(matrices: Floats) -> Floats:
@@ -103,6 +104,14 @@ class Tested:
     @property
     def null(self) -> Floats:
         return self._raw_null * self.corrections[1]
+
+    def statistic(self, has_ordinal: bool) -> tuple[float, Floats]:
+        """What the test of the whole model rests on, and its null distribution."""
+        if not has_ordinal:
+            return self.misfit, self.null
+        misfit = weighed_misfit(self.centre, self.evidence.mean).item()
+        null = weighed_misfit(self.centre, self._moved)
+        return misfit * self.corrections[0], null * self.corrections[1]
 
     def excess(self, wider: Projection) -> tuple[float, Floats]:
         """The misfit beyond that of a model which contains this one, and its null distribution."""

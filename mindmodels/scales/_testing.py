@@ -67,8 +67,7 @@ def test(self: Named, other: Named | None = None) -> pd.Series:
         if other is not None:
             misfit, null, df = _nested(keyed, other._keyed)
         elif tested.df:
-            misfit = tested.misfit
-            null = tested.null
+            misfit, null = tested.statistic(keyed.has_ordinal)
             df = tested.df
         else:
             return pd.Series({"chi2": 0, "df": 0, "p_value": np.nan})
@@ -165,8 +164,8 @@ def suggestions(self: Named, n: int = 10) -> pd.DataFrame:
     Returns
     -------
     DataFrame
-        Indexed by left, operator and right, the most helpful first: ``chi2``, by which the test
-        would fall; ``p_value``, corrected by Bonferroni's rule for all that were tried; and
+        Indexed by left, operator and right, the most helpful first: ``chi2``, the score test of
+        that parameter; ``p_value``, corrected by Bonferroni's rule for all that were tried; and
         ``change``, the parameter's expected change, standardised.
     """
     keyed = self._keyed

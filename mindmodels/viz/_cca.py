@@ -117,5 +117,5 @@ def plot_cca_null(test: PermutationTest, *, ax: Axes | None = None) -> Axes:
     for component, (value, p) in enumerate(zip(test.correlations, test.p_values, strict=True), 1):
         ax.axvline(value, color=f"C{2 + component}", label=f"component {component} (p = {p:.2g})")
     ax.set(xlabel="held-out correlation", ylabel="shuffles")
-    ax.legend(frameon=False)
+    ax.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
     return ax

@@ -10,6 +10,7 @@ import pytest
 import mindmodels as mm
 from mindmodels.cli._main import main
 from mindmodels.joint._base import fit_of
+from mindmodels.posterior._diagnostics import quick_traces
 
 pytestmark = pytest.mark.filterwarnings("ignore::mindmodels.joint.ConvergenceWarning")
 
@@ -243,3 +244,16 @@ def test_visits_from_the_command_line(frame, tmp_path, capsys):
         pytest.raises(mm.joint.PitfallWarning, match=r"groups=.'id'"),
     ):
         mm.JointModel().fit(model.study_)
+
+
+def test_what_the_options_of_a_choice_share_is_not_watched(frame):
+    """No answer depends on it, so the chains may wander there for ever."""
+    study = mm.Study(
+        frame[[*ITEMS, "pet", "weight"]], types={"pet": "categorical", "weight": "covariate"}
+    )
+    fit = fit_of(mm.JointModel(**QUICK).fit(study, groups=frame["person"]))
+    before = quick_traces(fit.posterior, fit.table()[0])
+    for number, draw in enumerate(fit.posterior.draws):
+        draw.side.weights[len(ITEMS) :] += number
+    for name, trace in quick_traces(fit.posterior, fit.table()[0]).items():
+        np.testing.assert_allclose(trace, before[name], atol=1e-4, err_msg=name)

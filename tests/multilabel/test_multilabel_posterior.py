@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import mindmodels as mm
 from mindmodels import multilabel as ml
 
 NEW = pd.DataFrame({"risk": [0.36, 0.9], "a": [1, np.nan]}, index=["x", "y"])
@@ -66,3 +67,16 @@ def test_levels_can_be_named():
 def test_columns_that_are_not_labels_are_refused(columns, message):
     with pytest.raises(ValueError, match=message):
         ml.label_posterior(ThreeOrNone(), NEW.assign(a=np.nan), columns)
+
+
+@pytest.mark.filterwarnings("ignore::mindmodels.joint.ConvergenceWarning")
+@pytest.mark.filterwarnings("error::mindmodels.data._guards.PitfallWarning")
+def test_a_joint_models_labels_are_predicted_as_targets_are():
+    frame = mm.joint.simulate_study(
+        90, 6, rank=1, n_levels=2, wording=False, random_state=0
+    ).complete
+    options = {"n_warmup": 40, "n_draws": 10, "thin": 1, "n_chains": 1, "progress": False}
+    model = mm.JointModel(2, random_state=0, **options).fit(frame[:70])
+    belief = mm.multilabel.label_posterior(model, frame[70:], ["item_1"], n_draws=0)
+    expected = model.predict_proba(frame[70:], targets="item_1").iloc[:, 1]
+    np.testing.assert_allclose(belief.probabilities["item_1"], expected)

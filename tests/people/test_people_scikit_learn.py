@@ -113,3 +113,16 @@ def test_in_a_pipeline(truth):
 def test_a_grid_search_finds_that_one_feature_is_too_few(truth):
     search = GridSearchCV(mm.JointModel(**SHORT), {"n_features": [1, 6]}, cv=2, error_score="raise")
     assert search.fit(truth.study.data).best_params_ == {"n_features": 6}
+
+
+@pytest.mark.parametrize("dtype", [float, "Int64"])
+def test_a_level_that_the_fit_never_saw_is_scored_and_stays_in_the_filled_table(dtype):
+    frame = mm.joint.simulate_study(80, 5, rank=1, wording=False, random_state=0).complete
+    frame = frame.assign(pet=np.resize(["cat", "dog", "fish"], 80))
+    model = mm.JointModel(2, **SHORT).fit(frame)
+    new = frame[:3].assign(item_1=pd.array([6, 2, None], dtype), pet=["cat", "newt", None])
+    assert np.isfinite(model.score(new))
+    for filled in model.impute(new), *model.sample(new, 2):
+        assert filled.notna().all(axis=None) and filled.dtypes.equals(new.dtypes)
+        pd.testing.assert_frame_equal(filled[:2], new[:2])
+    assert model.predict(new, own_cell=True)["item_1"].between(1, 5).all()
