@@ -1,6 +1,7 @@
 """Each step, and the whole sweep, keeps the joint distribution. A broken step does not."""
 
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -35,6 +36,14 @@ ALONE = {
 }
 
 
+def change_basis_often(features, base, partner, softness, rng):
+    """One change is too small for an error to show. Repeating a right one does no harm."""
+    for _ in range(8):
+        partner = _basis.change_basis(features, base, partner, softness, rng)
+    return partner
+
+
+@patch.object(_features, "change_basis", change_basis_often)
 def z_scores_alone(name):
     def run(sweep):
         if name in ("loadings", "cut-points"):  # they use what the people's step leaves
