@@ -1,5 +1,7 @@
 """`regress`, `classify` and `cca`, and the reports that they write."""
 
+import re
+
 import nibabel
 import numpy as np
 import pandas as pd
@@ -7,6 +9,11 @@ import pytest
 
 import mindmodels as mm
 from mindmodels.cli import main
+
+
+def write_scans(names, rows):
+    for name, row in zip(names, rows, strict=True):
+        nibabel.Nifti1Image(row.reshape(3, 4, 1), np.eye(4)).to_filename(name)
 
 
 @pytest.fixture
@@ -24,8 +31,7 @@ def people(tmp_path, monkeypatch):
     table.to_csv("people.csv")
     values = 2 * trait * (np.arange(12) < 3) + rng.normal(size=(90, 12))
     pd.DataFrame(values, ids).add_prefix("region")[::-1].to_csv("brain.csv")
-    for name, row in zip([*table["scan"], "mask.nii"], [*values, np.ones(12)], strict=True):
-        nibabel.Nifti1Image(row.reshape(3, 4, 1), np.eye(4)).to_filename(name)
+    write_scans([*table["scan"], "mask.nii"], [*values, np.ones(12)])
     return table
 
 
@@ -49,10 +55,16 @@ def test_regress(people, tmp_path, capsys):
 
 
 def test_classify_images(people, tmp_path):
+    # The noise of the first three voxels cancels in their sum, so no two can stand in for all.
+    values = np.random.default_rng(1).normal(size=(90, 12))
+    values[:, :3] -= values[:, :3].mean(axis=1, keepdims=True)
+    values[people["diagnosis"] == "patient", :3] += 1
+    write_scans(people["scan"], values + np.random.default_rng(2).normal(0, 0.3, (90, 12)))
     roles = "--target diagnosis --images scan --mask mask.nii --groups site --confounds site"
     assert run(f"classify people.csv {roles} --k 3") == 0
     assert np.flatnonzero(nibabel.load("out/weights.nii.gz").get_fdata() > 0).tolist() == [0, 1, 2]
-    assert "held-out AUC is <b>0.9" in page(tmp_path) and "The weights on the" in page(tmp_path)
+    assert float(re.search(r"held-out AUC is <b>([\d.]+)", page(tmp_path))[1]) > 0.9
+    assert "The weights on the" in page(tmp_path)
 
 
 @pytest.mark.parametrize("second", ["--second brain.csv", "--images scan --mask mask.nii"])

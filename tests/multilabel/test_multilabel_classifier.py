@@ -211,8 +211,10 @@ def test_folds_that_split_groups_are_refused():
 
 
 def test_whole_patients_trade_their_diagnoses():
-    patient = np.arange(30).repeat(3)
-    scans = X[patient] + 0.1 * np.random.default_rng(0).normal(size=X.shape)
+    patient = np.arange(90).repeat(3)
+    scans = X[patient] + 0.1 * np.random.default_rng(0).normal(size=(270, 4))
+    # Saying yes to everything earns an F1 of about 0.6, so the diagnoses must be plain to see.
+    diagnoses = (X[patient, :2] > 0.3).astype(int)
     options = {"groups": patient, "exchange": "whole", "cv": 2, "n_permutations": 9}
-    result = ml.permutation_test(quick(Ridge()), scans, Y[patient], random_state=0, **options)
+    result = ml.permutation_test(quick(Ridge()), scans, diagnoses, random_state=0, **options)
     assert result.p_value == 0.1

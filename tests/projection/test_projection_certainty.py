@@ -127,15 +127,15 @@ def test_slices_of_a_wide_table_reach_every_feature(monkeypatch):
 
 
 def test_family_resemblance_is_not_taken_for_certainty():
-    family, sure = np.repeat(np.arange(15), 6), {"ignored": 0.0, "given": 0.0}
-    for seed in range(3):
+    family, sure = np.repeat(np.arange(15), 6), {"ignored": [], "given": []}
+    for seed in range(7):
         rng = np.random.default_rng(seed)
         table = rng.normal(size=(15, 21))[family] + 0.1 * rng.normal(size=(90, 21))
         for name, groups in [("ignored", None), ("given", family)]:
-            sure[name] += (
-                quick().fit(table[:, 1:], table[:, 0], groups).inclusion_probability_.sum()
-            )
-    assert sure["given"] < 10 < sure["ignored"]
+            model = quick().fit(table[:, 1:], table[:, 0], groups)
+            sure[name].append(model.inclusion_probability_.sum())
+    # The median, since with 15 families the sum has a long tail: about 1, but now and then 5.
+    assert np.median(sure["given"]) < 3 and np.median(sure["ignored"]) > 10
 
 
 def test_slow_drift_is_not_taken_for_a_background():
