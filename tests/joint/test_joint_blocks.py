@@ -82,7 +82,9 @@ def test_probabilities_are_calibrated(frame, model, name):
     happened = (frame[name][N:].to_numpy()[:, None] == shares.columns.to_numpy()).ravel()
     bins = pd.DataFrame({"said": shares.to_numpy().ravel(), "was": happened})
     means = bins.groupby(pd.qcut(bins["said"], 5)).mean()
-    assert (means["said"] - means["was"]).abs().max() < 0.07 and means["was"].max() > 0.55
+    assert (means["said"] - means["was"]).abs().max() < 0.07
+    # The levels' shares are calibrated too, but never surer than the commonest level.
+    assert means["was"].max() > frame[name].value_counts(normalize=True).max() + 0.15
 
 
 def test_no_default_reads_the_cell_that_it_predicts(frame, model):

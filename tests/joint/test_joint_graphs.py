@@ -52,7 +52,8 @@ def test_people_keep_their_names_when_the_sampler_sorts_them():
     assert (fit_of(model).posterior.order != np.arange(60)).any()
     alike = np.equal.outer(kinds, kinds) & ~np.eye(60, dtype=bool)
     matrix = model.partial_correlations("people").loc[frame.index, frame.index].to_numpy()
-    assert (matrix[alike] > 0).mean() > 0.9 and (matrix[kinds[:, None] != kinds] <= 0).mean() > 0.9
+    # In a few draws somebody strays towards the other kind, so those means are not quite zero.
+    assert matrix[alike].min() > 3 * np.abs(matrix[kinds[:, None] != kinds]).max()
     graph = model.graph("people", max_edges=0)
     assert adjusted_rand_score(kinds, [graph.nodes[name]["group"] for name in frame.index]) > 0.9
     assert graph.number_of_edges() == 0
@@ -130,7 +131,14 @@ def test_people_without_relatives_count_in_full():
     planted, family = chain(600), np.r_[np.arange(600), np.arange(20)]
     frame = planted.frame.iloc[family].reset_index(drop=True)
     frame[600:] += np.random.default_rng(1).normal(0, 0.7, (20, 8))
-    assert network_errors(frame, planted, groups=family) == (0, 0)
+    model = mm.JointModel(6, random_state=0, **QUICK)
+    related = model.fit(frame, groups=family).network()
+    assert planted.edges <= related.graph().edges
+    # A sample can hold a false edge by chance, so the standard is the same one without relatives.
+    alone = model.fit(planted.frame).network()
+    np.testing.assert_allclose(related.matrix, alone.matrix, atol=600**-0.5)  # a standard error
+    widths = [one.edges.eval("upper - lower")[list(planted.edges)] for one in (related, alone)]
+    assert widths[0].mean() == pytest.approx(widths[1].mean(), rel=0.15)
 
 
 def test_styles_do_not_strengthen_edges():

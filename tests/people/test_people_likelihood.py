@@ -57,8 +57,12 @@ def test_the_probabilities_of_all_possible_rows_add_to_one(model):
         fit = fit_of(model)
         return np.exp(log_likelihoods(fit.posterior.thinned(20), fit.table(rows)[0])).sum(axis=1)
 
-    np.testing.assert_allclose(totals("item_1", "item_3", "item_4", "item_5"), 1, atol=0.02)
-    # item_2 nearly fixes the choice, so Laplace's error varies, and only its mean is removed.
+    # Only the mean of Laplace's error is removed. Over tables, the mean total has a standard
+    # deviation of 0.002, and the worst draw is off by 0.01 with a long tail.
+    by_draw = totals("item_1", "item_3", "item_4", "item_5")
+    assert by_draw.mean() == pytest.approx(1, abs=0.01)
+    np.testing.assert_allclose(by_draw, 1, atol=0.05)
+    # item_2 nearly fixes the choice, so Laplace's error varies more.
     assert totals("item_1", "item_2", "item_3", "choice").mean() == pytest.approx(1, abs=0.02)
 
 
@@ -122,11 +126,14 @@ def test_a_row_does_not_depend_on_the_others(model, rows):
 
 
 def test_no_answers_are_certain_and_wild_ones_are_finite(model, frame):
+    frame = frame.dropna(subset="measure_1")
     assert model.score(frame[:2].where(np.zeros((2, 14), bool))) == pytest.approx(0)
-    wild = frame[:1].assign(measure_1=-4.0 * np.sign(frame["measure_1"].iloc[0]))
+    mean, sd = frame["measure_1"].agg(["mean", "std"])
+    # A value counts as a gap from 8 standard deviations on.
+    wild = frame[:1].assign(measure_1=mean - 7 * sd * np.sign(frame["measure_1"].iloc[0] - mean))
     assert -np.inf < model.score(wild) < model.score(frame[:1]) - 5
     with pytest.warns(UserWarning, match="taken as gaps"):
-        beyond = model.score(frame[:1].assign(measure_1=10.0))
+        beyond = model.score(frame[:1].assign(measure_1=mean + 12 * sd))
     assert beyond == pytest.approx(model.score(frame[:1].assign(measure_1=np.nan)))
 
 
