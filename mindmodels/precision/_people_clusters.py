@@ -72,15 +72,30 @@ def _candidates(points: Floats) -> Iterator[np.ndarray]:
             return
 
 
-def _are_apart(draws: Floats, labels: np.ndarray) -> bool:
-    for pair in combinations(np.unique(labels), 2):
-        rows = np.isin(labels, pair)
-        if (
-            np.mean([_gain(draw[rows], _settled(draw[rows], labels[rows], 2)) for draw in draws])
-            < 0
-        ):
-            return False
-    return True
+def _room(draws: Floats, labels: np.ndarray, pair: tuple[int, int]) -> float:
+    """By how many standard errors the people thin out between these two clusters."""
+    rows = np.isin(labels, pair)
+    counts = np.zeros(5)
+    for points in draws[:, rows]:
+        _, (first, second), within = _clusters(points, labels[rows])
+        slopes = np.linalg.solve(within, second - first)
+        along = (points - first) @ slopes / ((second - first) @ slopes)
+        counts += np.histogram(along, np.array([-1, 1, 2, 4, 5, 7]) / 6)[0] / len(draws)
+    at_centre = min(counts[0], counts[4])
+    return float((at_centre - counts[2]) / np.sqrt(max(at_centre + counts[2], 1)))
+
+
+def _merged(draws: Floats, labels: np.ndarray) -> np.ndarray:
+    """The labels, once every two clusters have room between them."""
+    rooms = {pair: _room(draws, labels, pair) for pair in combinations(np.unique(labels), 2)}
+    if min(rooms.values(), default=1) >= 1:
+        return labels
+    kept, joined = min(rooms, key=rooms.__getitem__)
+    return _merged(draws, np.where(labels == joined, kept, labels))
+
+
+def _mean_gain(draws: Floats, labels: np.ndarray) -> float:
+    return float(np.mean([_gain(draw, _settled(draw, labels, 2)) for draw in draws]))
 
 
 def find_clusters(draws: Floats) -> tuple[int, np.ndarray]:
@@ -89,9 +104,12 @@ def find_clusters(draws: Floats) -> tuple[int, np.ndarray]:
     some = draws[:: -(-len(draws) // 10)]
     for width in sorted({min(draws.shape[2], width) for width in (1, 2, 4, 8)}):
         for labels in _candidates(draws[..., :width].mean(axis=0)):
-            gains = [_gain(draw, _settled(draw, labels, 2)) for draw in some[..., :width]]
-            if np.mean(gains) > best[0] + 1e-6 and _are_apart(some[..., :width], labels):
-                best = float(np.mean(gains)), width, labels
+            own = some[..., :width]
+            if _mean_gain(own, labels) > best[0]:
+                merged = _merged(own, labels)
+                gain = _mean_gain(own, merged)
+                if gain > best[0] + 1e-6:
+                    best = gain, width, merged
     return best[1:]
 
 # %% ../../nbs/precision/08_people_clusters.ipynb #598a826a
