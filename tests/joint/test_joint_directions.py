@@ -47,7 +47,8 @@ def test_an_anchor_finds_its_own_component(two_traits, anchor):
 
 def test_people_with_the_same_answers_get_their_own_draws(two_traits):
     frame, _, model = two_traits
-    twins = frame.iloc[[0] * 300][["a0", "sex"]]
+    # After an extreme answer the others are extreme too, and many rows would agree by chance.
+    twins = frame.iloc[[0] * 300][["sex"]].assign(a0=1)
     assert len(model.sample(twins, 1)[0].drop(columns="size").drop_duplicates()) > 280
 
 
