@@ -159,7 +159,7 @@ def summarise(rows):
     report("coverage", table.reset_index())
 
 
-def main(count=100):
+def main(count=80):
     truth = {design: truths(design) for design in DESIGNS}
     summarise([row for number in range(count) for row in one_round(number, truth)])
 

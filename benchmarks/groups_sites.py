@@ -70,7 +70,7 @@ def intervals(study, groups, seed):
 if __name__ == "__main__":
     warnings.simplefilter("ignore", mm.joint.ConvergenceWarning)  # the chains are short by design
     rows = []
-    for seed in range(int(sys.argv[1]) if len(sys.argv) > 1 else 200):
+    for seed in range(int(sys.argv[1]) if len(sys.argv) > 1 else 100):
         study = simulate(np.random.default_rng(seed))
         rows += [*intervals(study, SITE, seed), *intervals(study, None, seed)]
         if seed % 10 == 9:

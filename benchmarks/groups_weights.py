@@ -107,4 +107,4 @@ def real():
 if __name__ == "__main__":
     warnings.simplefilter("ignore", mm.joint.ConvergenceWarning)  # short by design, or reported
     real()
-    simulated(int(sys.argv[1]) if len(sys.argv) > 1 else 200)
+    simulated(int(sys.argv[1]) if len(sys.argv) > 1 else 100)

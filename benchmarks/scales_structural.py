@@ -126,7 +126,7 @@ def rows_of(design, n_people, count):
     ]
 
 
-def main(count=200, beside=100):
+def main(count=150, beside=100):
     plan = [("true", size, count) for size in (100, 300, 1000)]
     plan += [("wrong", 400, beside), ("skipped", 1000, beside)]
     rows = []
