@@ -75,13 +75,15 @@ def _candidates(points: Floats) -> Iterator[np.ndarray]:
 def _room(draws: Floats, labels: np.ndarray, pair: tuple[int, int]) -> float:
     """By how many standard errors the people thin out between these two clusters."""
     rows = np.isin(labels, pair)
-    counts = np.zeros(5)
+    counts = np.zeros(3)
     for points in draws[:, rows]:
-        _, (first, second), within = _clusters(points, labels[rows])
+        sizes, (first, second), within = _clusters(points, labels[rows])
         slopes = np.linalg.solve(within, second - first)
-        along = (points - first) @ slopes / ((second - first) @ slopes)
-        counts += np.histogram(along, np.array([-1, 1, 2, 4, 5, 7]) / 6)[0] / len(draws)
-    at_centre = min(counts[0], counts[4])
+        squared_distance = (second - first) @ slopes
+        along = (points - first) @ slopes / squared_distance
+        boundary = np.clip(0.5 + np.log(sizes[0] / sizes[1]) / squared_distance, 1 / 3, 2 / 3)
+        counts += (np.abs(along[:, None] - [0, 1, boundary]) < 1 / 6).sum(axis=0) / len(draws)
+    at_centre = counts[:2].min()
     return float((at_centre - counts[2]) / np.sqrt(max(at_centre + counts[2], 1)))
 
 
@@ -98,6 +100,18 @@ def _mean_gain(draws: Floats, labels: np.ndarray) -> float:
     return float(np.mean([_gain(draw, _settled(draw, labels, 2)) for draw in draws]))
 
 
+def _without_go_betweens(points: Floats, labels: np.ndarray) -> np.ndarray:
+    sizes, centres, _ = _clusters(points, labels)
+    is_large = sizes >= _FEWEST_EACH
+    lines = centres[is_large] - centres[:, None]
+    # Seen from between two centres, they lie at an obtuse angle.
+    is_between = (lines @ lines.mT < 0).any(axis=(1, 2))
+    stays = np.isin(labels, np.unique(labels)[is_large | ~is_between])
+    if stays.all():
+        return labels
+    return _assigned(points, points[stays], labels[stays])
+
+
 def find_clusters(draws: Floats) -> tuple[int, np.ndarray]:
     """From draws x people x components: the components to use (0 for one cloud), and labels."""
     best = (0.0, 0, np.zeros(draws.shape[1], int))
@@ -110,7 +124,8 @@ def find_clusters(draws: Floats) -> tuple[int, np.ndarray]:
                 gain = _mean_gain(own, merged)
                 if gain > best[0] + 1e-6:
                     best = gain, width, merged
-    return best[1:]
+    _, width, labels = best
+    return width, _without_go_betweens(draws[..., :width].mean(axis=0), labels)
 
 # %% ../../nbs/precision/08_people_clusters.ipynb #598a826a
 @dataclass(frozen=True)

@@ -31,3 +31,17 @@ def test_a_wide_cluster_beside_a_tight_one_stays_whole():
     rng = np.random.default_rng(0)
     table = np.r_[rng.normal(0, 0.2, (600, 2)), rng.normal([8, 0], [1.5, 0.5], (600, 2))]
     assert adjusted_rand_score(np.arange(1200) < 600, labels_of(table, rng)) > 0.9
+
+
+def test_a_small_cluster_is_found_beside_a_large_one():
+    rng = np.random.default_rng(0)
+    is_few = np.arange(300) < 30
+    tables = (rng.normal(np.outer(is_few, [5, 0])) for _ in range(8))
+    found = [adjusted_rand_score(is_few, labels_of(table, rng)) for table in tables]
+    assert np.median(found) > 0.85
+
+
+def test_two_people_between_two_tight_clusters_are_no_third():
+    rng = np.random.default_rng(0)
+    table = rng.normal(np.repeat([[-1.0], [0], [1]], [40, 2, 40], axis=0), 0.03)
+    assert len(set(labels_of(table, rng))) == 2
