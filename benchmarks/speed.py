@@ -2,10 +2,12 @@
 
 All times are CPU seconds on one thread, each in a process of its own that has first made a small
 fit, so that nothing is compiled on the clock. "small" is the mean over five simulated tables. On
-bfi and sro a fifth of the answers are hidden, and `log_loss` is theirs. "predict" is `predict_mean`
-of 68 regions for 300 new people, from 20 answers. "first fit" is a whole process that starts with
-an empty cache. The peers fit a given model, where ours also finds the number of traits: lavaan's
-WLSMV and mirt's graded model with the true key, and lme4 on the score with the same groups.
+bfi and sro a fifth of the answers are hidden, and `log_loss` is theirs. "regions" is `predict_mean`
+of 68 regions, named in `targets`, for 300 new people with 20 answers. "all columns" is the same
+call without `targets`, which also predicts each answer from the others. "first fit" is a whole
+process that starts with an empty cache. The peers fit a given model, where ours also finds the
+number of traits: lavaan's WLSMV and mirt's graded model with the true key, and lme4 on the score
+with the same groups.
 
 With a commit, that version is timed in the same run, and `speed_against` has the ratios to it.
 
@@ -19,6 +21,7 @@ import sys
 import tempfile
 import time
 import warnings
+from inspect import signature
 from pathlib import Path
 
 import _tables
@@ -28,7 +31,7 @@ from _results import report
 
 import mindmodels as mm
 
-WORKS = ["first fit", "small", "bfi", "sro", "BtheB", "VerbAgg", "sai", "predict"]
+WORKS = ["first fit", "small", "bfi", "sro", "BtheB", "VerbAgg", "sai", "regions", "all columns"]
 OPTIONS = {"random_state": 0, "n_jobs": 1, "progress": False}
 GROUPED = {
     "BtheB": (_tables.btheb, "id"),
@@ -56,13 +59,15 @@ def measure(work):
     if work in GROUPED:
         make, groups = GROUPED[work]
         return timed_fit(make(), groups)[1]
-    if work == "predict":
+    if work in ("regions", "all columns"):
         items, regions = _tables.answers_and_regions(600)
         lengths = {"n_warmup": 100, "n_draws": 200, "thin": 1}
         model = mm.JointModel(**lengths, **OPTIONS).fit(items[:300].join(regions))
         model.predict_mean(items[:2])
+        takes_targets = "targets" in signature(model.predict_mean).parameters
+        asked = {"targets": list(regions)} if work == "regions" and takes_targets else {}
         start = time.process_time()
-        model.predict_mean(items[300:])
+        model.predict_mean(items[300:], **asked)
         return {"seconds": time.process_time() - start}
     study = _tables.questionnaire(work)
     is_hidden = (np.random.default_rng(0).random(study.data.shape) < 0.2) & study.data.notna()
