@@ -37,5 +37,6 @@ def test_accuracies_are_the_measured_ones():
 def test_the_networks_scores_are_the_measured_ones(case):
     table = pd.read_csv(ROOT / "benchmarks/results/sparse_graphs.csv", index_col=["case", "method"])
     scores = table.loc[case, "f1"]
-    ours, best = scores["SparsePrecision"], scores.drop("SparsePrecision").max()
+    ours = scores["SparsePrecision"]
+    best = scores[~scores.index.str.startswith("SparsePrecision")].max()
     assert re.search(rf"is {ours:.2f},? against {best:.2f}", TEXT)
