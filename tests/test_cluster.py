@@ -11,6 +11,7 @@ from pandas.testing import assert_frame_equal
 
 import mindmodels as mm
 from mindmodels.cli import main
+from mindmodels.core._cluster import received, send_once
 
 distributed = pytest.importorskip("distributed", reason="needs the cluster extra")
 pytestmark = pytest.mark.filterwarnings("ignore::mindmodels.joint.ConvergenceWarning")
@@ -31,6 +32,13 @@ def client():
 @pytest.fixture(scope="module")
 def study():
     return mm.joint.simulate_study(300, 20, n_measures=2, wording=False, random_state=0).study
+
+
+def test_what_was_sent_can_be_read_here_too(client):
+    """joblib runs the tasks in this process while the cluster has only one thread."""
+    large = np.arange(5000.0)
+    (stand_in,) = send_once(client, [large])
+    assert np.array_equal(received(stand_in), large)
 
 
 def finished_tasks(client):

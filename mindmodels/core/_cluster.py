@@ -50,6 +50,9 @@ def _unpacked(packed: bytes) -> list[Any]:
     return [pickle.loads(packed)]
 
 
-def received(stand_in: bytes | list[Any]) -> Any:
-    """The thing itself. By now Dask has replaced a future by its result."""
-    return (_unpacked(stand_in) if isinstance(stand_in, bytes) else stand_in)[0]
+def received(stand_in: Any) -> Any:
+    """The thing itself. On a worker, Dask has replaced a future by its result."""
+    if isinstance(stand_in, bytes):
+        return _unpacked(stand_in)[0]
+    # When a cluster is down to one thread, joblib runs the tasks here, and the future is still one.
+    return (stand_in if isinstance(stand_in, list) else stand_in.result())[0]

@@ -59,7 +59,10 @@ def test_the_probabilities_of_all_answers_sum_to_one():
     frame = simulate_graph(300, 3, shape="chain", random_state=0).frame
     answers = frame.apply(np.digitize, bins=[-0.5, 1]).assign(x3=np.where(frame.x3 > 0, "m", "f"))
     model = fit(answers, **SHORT)
-    chances = np.exp(model.score_samples(answers.drop_duplicates()))
+    rows = pd.MultiIndex.from_product(
+        [answers[name].unique() for name in answers], names=list(answers)
+    )
+    chances = np.exp(model.score_samples(rows.to_frame(index=False)))
     assert len(chances) == 18 and abs(chances.sum() - 1) < 0.01
     alone = np.exp(model.score(pd.DataFrame({"x3": ["m"]})))
     assert abs(alone - (answers.x3 == "m").mean()) < 0.03

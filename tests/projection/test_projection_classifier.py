@@ -48,12 +48,13 @@ def test_a_site_with_more_patients_earns_the_features_nothing():
 def test_repeated_scans_give_no_false_confidence():
     rng = np.random.default_rng(0)
     patient = np.repeat(np.arange(40), 4)
-    X = rng.normal(size=(40, 100))[patient] + 0.2 * rng.normal(size=(160, 100))
     new = rng.normal(size=(500, 100))
-    spread = [
-        quick().fit(X, patient % 2, groups).predict_proba(new)[:, 1].std()
-        for groups in (None, patient)
-    ]
+    spreads = []
+    for _ in range(4):  # without groups, only some tables tempt the fit
+        X = rng.normal(size=(40, 100))[patient] + 0.2 * rng.normal(size=(160, 100))
+        fits = (quick().fit(X, patient % 2, groups) for groups in (None, patient))
+        spreads.append([fit.predict_proba(new)[:, 1].std() for fit in fits])
+    spread = np.max(spreads, axis=0)
     assert spread[1] < 0.15 < spread[0]
 
 
