@@ -23,7 +23,9 @@ N_PEOPLE = 137  # no other size in the model
 @pytest.fixture(scope="module")
 def saved(tmp_path_factory):
     frame = mm.joint.simulate_study(N_PEOPLE, 8, n_measures=1, rank=2, random_state=0).study.data
-    frame = frame.assign(income=np.exp(0.5 * frame["measure_1"] + np.sin(range(N_PEOPLE))))
+    # Skewed, but with no value so far out that sharing would need a second fit.
+    standing = (0.5 * frame["measure_1"] + np.sin(range(N_PEOPLE))).rank(pct=True)
+    frame = frame.assign(income=np.exp(3 * standing))
     frame = frame.assign(remark=[f"secret remark {i}" for i in range(N_PEOPLE)])
     frame.index = [f"secret-{i}" for i in range(N_PEOPLE)]
     model = mm.JointModel(6, n_warmup=60, n_draws=20, thin=1, random_state=0, progress=False)
