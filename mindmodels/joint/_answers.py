@@ -101,7 +101,7 @@ def _decoded(
     table = filled(known)
     if only_gaps:  # an answer stays as it was given, even if the model could not use it
         for name in answers:
-            is_stray = answers[name].notna() & (answers[name].astype(object) != known[name])
+            is_stray = answers[name].notna() & ~answers[name].isin(known[name].dropna())
             if is_stray.any():
                 table[name] = answers[name].where(answers[name].notna(), table[name].to_numpy())
     return table

@@ -121,6 +121,7 @@ def test_a_level_that_the_fit_never_saw_is_scored_and_stays_in_the_filled_table(
     frame = frame.assign(pet=np.resize(["cat", "dog", "fish"], 80))
     model = mm.JointModel(2, **SHORT).fit(frame)
     new = frame[:3].assign(item_1=pd.array([6, 2, None], dtype), pet=["cat", "newt", None])
+    new["item_2"] = pd.array([1, 2, None], dtype)  # a gap in a column with no stray level
     assert np.isfinite(model.score(new))
     for filled in model.impute(new), *model.sample(new, 2):
         assert filled.notna().all(axis=None) and filled.dtypes.equals(new.dtypes)
