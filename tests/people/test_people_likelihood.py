@@ -61,7 +61,7 @@ def test_the_probabilities_of_all_possible_rows_add_to_one(model):
     # deviation of 0.002, and the worst draw is off by 0.01 with a long tail.
     by_draw = totals("item_1", "item_3", "item_4", "item_5")
     assert by_draw.mean() == pytest.approx(1, abs=0.01)
-    np.testing.assert_allclose(by_draw, 1, atol=0.05)
+    np.testing.assert_allclose(by_draw, 1, atol=0.02)
     # item_2 nearly fixes the choice, so Laplace's error varies more.
     assert totals("item_1", "item_2", "item_3", "choice").mean() == pytest.approx(1, abs=0.02)
 

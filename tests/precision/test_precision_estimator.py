@@ -25,8 +25,7 @@ def f1(model, planted):
 
 @pytest.mark.parametrize("shape", ["chain", "hubs", "random", "blocks"])
 def test_planted_graphs_come_back(shape):
-    # The edges within blocks are weak, and 500 rows of ratings miss up to a third of them.
-    planted = simulate_graph(1000 if shape == "blocks" else 500, shape=shape, random_state=0)
+    planted = simulate_graph(shape=shape, random_state=0)
     assert f1(fit(planted.frame), planted) >= 0.9
     gaps = np.random.default_rng(0).random(planted.frame.shape) < 0.1
     ratings = planted.frame.apply(np.digitize, bins=[-1.2, -0.4, 0.4, 1.2]).mask(gaps)
